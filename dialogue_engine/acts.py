@@ -1,0 +1,45 @@
+"""Dialogue acts, for both speakers."""
+
+import re
+
+from msgspec import Struct
+
+from dialogue_engine.errors import InputError
+
+GENERAL = "general"
+# What the system's acts can do. docs/architecture.md explains each.
+GENERAL_INTENTS = "reqmore welcome bye greet help chitchat beyond repeat".split()
+SERVICE_INTENTS = (
+    "inform request recommend nooffer relax nomore unknown offerbook offermove confirm "
+    "book amend nobook cancel nocancel unbookable drop defer resume"
+).split()
+
+_WRITTEN = re.compile(r"([\w. ]+)-(\w+)(?:\(([^()=]*)(?:=(.*))?\))?", re.DOTALL)
+
+
+class Act(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One thing that an utterance does, such as `hotel-inform(name)`."""
+
+    service: str
+    intent: str
+    slot: str = ""
+    value: str = ""
+    # The table row that the value comes from. Names and ids need not be unique.
+    row: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.service}-{self.intent}" + (f"({self.slot})" if self.slot else "")
+
+    @classmethod
+    def parse(cls, text: str) -> "Act":
+        """Read `hotel-inform(name)` or `hotel-inform(name=the mill)`."""
+        match = _WRITTEN.fullmatch(text.strip())
+        if not match:
+            raise InputError(f"{text!r} is not an act; write it as service-intent(slot)")
+        service, intent, slot, value = (part.strip() for part in match.groups(""))
+        return cls(service, intent.lower(), slot, value)
+
+
+def general(intent: str) -> Act:
+    """Return an act that belongs to no service, such as `general-bye`."""
+    return Act(GENERAL, intent)

@@ -1,0 +1,64 @@
+"""What a stage knows when it works on a turn."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dialogue_engine import state as states
+from dialogue_engine.acts import GENERAL
+from dialogue_engine.dialogue import Turn, last_state
+from dialogue_engine.state import State, Triple
+
+
+class Context(Struct, frozen=True):
+    """The finished turns of a dialogue, and the turn that the stages are filling in."""
+
+    history: tuple[Turn, ...]
+    turn: Turn
+    # Tells dialogues apart, for booking references.
+    dialogue: str = ""
+
+    @property
+    def previous_state(self) -> State:
+        return last_state(self.history)
+
+    @property
+    def previous_response(self) -> str:
+        return (self.history[-1].response or "") if self.history else ""
+
+    @property
+    def state(self) -> State:
+        return self.previous_state if self.turn.state is None else self.turn.state
+
+    @property
+    def changes(self) -> list[Triple]:
+        return states.changes(self.previous_state, self.state)
+
+    def having(self, **fields: object) -> "Context":
+        """Return the context with some of its turn's fields filled in."""
+        return replace(self, turn=replace(self.turn, **fields))
+
+    def earlier(self) -> "Context":
+        """Return the context as it was one turn ago."""
+        return replace(self, history=self.history[:-1], turn=self.history[-1])
+
+    def services(self) -> list[str]:
+        """Return the services that this turn changes or speaks of."""
+        changed = [service for service, _, _ in self.changes]
+        named = [act.service for act in self.turn.user_acts or () if act.service != GENERAL]
+        return list(dict.fromkeys([*changed, *named]))
+
+    def previous_topic(self) -> str:
+        """Return the service that the user last spoke of before this turn."""
+        context = self
+        while context.history:
+            context = context.earlier()
+            if services := context.services():
+                return services[-1]
+        return ""
+
+
+def contexts_of(turns: Sequence[Turn]) -> list[Context]:
+    """Return the context of each turn of a finished dialogue."""
+    return [Context(tuple(turns[:index]), turn) for index, turn in enumerate(turns)]

@@ -1,0 +1,85 @@
+"""The one turn record, shared by corpora, chats, batch runs and uploaded predictions.
+
+A label that is None is unknown, which is not the same as empty: it neither trains nor scores.
+"""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from dialogue_engine.acts import Act
+from dialogue_engine.state import State
+
+Split = Literal["train", "dev", "test"]
+SPLITS: tuple[Split, ...] = get_args(Split)
+TurnType = Literal["task", "chitchat"]
+
+
+class Lookup(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a service's table holds for the state: how many rows match, and the best few."""
+
+    service: str
+    count: int
+    rows: tuple[int, ...] = ()
+
+
+class ModelCall(Struct, frozen=True, gc=False):
+    """The exact strings that went into a model and came out of it."""
+
+    stage: str
+    input: str
+    output: str
+
+
+class Turn(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """A user's utterance and all that follows from it, up to the system's response."""
+
+    utterance: str
+    type: TurnType | None = None
+    user_acts: tuple[Act, ...] | None = None
+    state: State | None = None
+    # The active intent of each service that the turn is about: SGD's frames.
+    intents: dict[str, str] | None = None
+    lookups: tuple[Lookup, ...] = ()
+    acts: tuple[Act, ...] | None = None
+    response: str | None = None
+    # The response with placeholders, such as [name], for its facts.
+    delexicalised: str | None = None
+    # The services that the response is about, where a system names them itself.
+    active: tuple[str, ...] | None = None
+    # The services that hold a booking by the end of the turn.
+    booked: tuple[str, ...] = ()
+    calls: tuple[ModelCall, ...] = ()
+    ms: dict[str, float] = {}
+
+
+class Goal(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a user wants from one service."""
+
+    wishes: dict[str, str] = {}
+    requests: tuple[str, ...] = ()
+    booking: dict[str, str] | None = None
+
+
+class Dialogue(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    id: str
+    turns: tuple[Turn, ...]
+    split: Split = "test"
+    goals: dict[str, Goal] | None = None
+    # Whether the user acts mark yes, no and "another one" as well as requests.
+    replies_marked: bool = False
+
+
+def last_state(turns: Sequence[Turn]) -> State:
+    """Return the state that holds after `turns`."""
+    return next((turn.state for turn in reversed(turns) if turn.state is not None), {})
+
+
+def fingerprint(dialogue: Dialogue) -> str:
+    """Identify a dialogue by the user's words, in whichever corpus and under whichever id."""
+    said = "".join(turn.utterance for turn in dialogue.turns if turn.type != "chitchat")
+    letters = re.sub(r"[\W_]+", "", said.lower())
+    return hashlib.blake2b(letters.encode(), digest_size=5).hexdigest()

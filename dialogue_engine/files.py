@@ -1,0 +1,121 @@
+"""Read-only access to what users bring: a folder, a zip archive or a single file.
+
+Archives are read in place and never unpacked, so they cannot write anywhere.
+"""
+
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
+
+import msgspec
+
+from dialogue_engine.errors import InputError
+
+# The whole of SGD, the largest corpus that users bring, is 0.6 GB in 190 files.
+MAX_BYTES = 2 * 1024**3
+MAX_FILES = 20_000
+
+T = TypeVar("T")
+
+
+class Files:
+    """A set of files, known by their relative paths."""
+
+    def __init__(self, name: str, readers: dict[str, Callable[[], bytes]]) -> None:
+        self.name = name
+        self._readers = readers
+        self.paths = sorted(
+            (path for path in readers if not _is_clutter(path)), key=lambda p: (p.count("/"), p)
+        )
+
+    def glob(self, *patterns: str) -> list[str]:
+        """Return the paths that end like a pattern, in any letter case, shallowest first."""
+        return [
+            path
+            for path in self.paths
+            if any(PurePosixPath(path.lower()).match(pattern) for pattern in patterns)
+        ]
+
+    def find(self, *patterns: str) -> str | None:
+        return next(iter(self.glob(*patterns)), None)
+
+    def text(self, path: str) -> str:
+        try:
+            return self._readers[path]().decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{path}: byte {error.start} is not UTF-8 text; save the file as UTF-8"
+            ) from None
+        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise InputError(f"{path}: cannot be read ({error})") from None
+
+    def json(self, path: str, shape: type[T]) -> T:
+        return parse_json(self.text(path), shape, path)
+
+    def json_lines(self, path: str, shape: type[T]) -> Iterator[tuple[str, T]]:
+        """Yield each line that is not blank, with its place for error messages."""
+        for number, line in enumerate(self.text(path).split("\n"), 1):
+            if line.strip():
+                place = f"{path}, line {number}"
+                yield place, parse_json(line, shape, place)
+
+
+def parse_json(text: str | msgspec.Raw, shape: type[T], place: str) -> T:
+    """Decode JSON of a known shape. An error names the place and the field at fault."""
+    try:
+        return msgspec.json.decode(text, type=shape, strict=False)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{place}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{place}: the JSON is nested too deeply") from None
+
+
+@contextmanager
+def open_files(path: Path, name: str | None = None) -> Iterator[Files]:
+    """Open a folder, a zip or one file. `name` replaces a temporary file's own name."""
+    name = name or path.name
+    entries: list[tuple[str, int, Callable[[], bytes]]] = []
+    with ExitStack() as stack:
+        if path.is_dir():
+            for file in filter(Path.is_file, path.rglob("*")):
+                relative = file.relative_to(path).as_posix()
+                if not _is_clutter(relative):
+                    entries.append((relative, file.stat().st_size, file.read_bytes))
+                if len(entries) > MAX_FILES:
+                    break
+        elif not path.is_file():
+            raise InputError(f"{path}: no such file or folder")
+        elif name.lower().endswith(".zip") or zipfile.is_zipfile(path):
+            try:
+                archive = stack.enter_context(zipfile.ZipFile(path))
+            except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+                raise InputError(f"{name}: the zip archive is damaged ({error})") from None
+            entries = [
+                (info.filename.replace("\\", "/"), info.file_size, partial(_unzip, archive, info))
+                for info in archive.infolist()
+                if not info.is_dir()
+            ]
+        else:
+            entries = [(name, path.stat().st_size, path.read_bytes)]
+        if len(entries) > MAX_FILES:
+            raise InputError(f"{name}: holds more than the limit of {MAX_FILES:,} files")
+        if sum(size for _, size, _ in entries) > MAX_BYTES:
+            raise InputError(f"{name}: holds more than the limit of {MAX_BYTES >> 30} GiB unpacked")
+        yield Files(name, {relative: read for relative, _, read in entries})
+
+
+def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    with archive.open(info) as member:
+        # With a size, zipfile inflates no more than that, whatever the member really holds.
+        return member.read(info.file_size)
+
+
+def _is_clutter(path: str) -> bool:
+    return any(
+        part == "__MACOSX" or (part.startswith(".") and part not in (".", ".."))
+        for part in path.split("/")
+    )

@@ -1,0 +1,88 @@
+"""The one value normaliser, shared by trackers, table search and metrics."""
+
+import re
+from functools import lru_cache
+
+DONTCARE = "dontcare"
+ALTERNATIVE = "|"
+
+NUMBER_WORDS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen twenty"
+).split()
+_SYNONYMS = {word: str(n) for n, word in enumerate(NUMBER_WORDS)} | {"center": "centre"}
+_ABSENT = {"", "none", "notmentioned"}
+_DONTCARE = {"dontcare", "donotcare", "doesntcare", "doesnotcare"}
+_NAMED_TIMES = {"noon": "12:00", "midday": "12:00", "midnight": "00:00"}
+_TIME = re.compile(
+    r"(?P<hour>\d{1,2})(?: ?[:.] ?(?P<minute>[0-5]\d)(?::00)?)? ?(?:(?P<half>[ap])\.? ?m\b\.?)?"
+)
+# In running text a bare "7.45" may be a price, so a time needs a colon or am/pm.
+_TIME_IN_TEXT = re.compile(
+    r"(?<![\w:.])(?:\d{1,2}(?:[:.][0-5]\d)? ?[ap](?:m\b|\.m\b\.?)|\d{1,2}:[0-5]\d(?!\d))"
+    r"|\b(?:12 )?(noon|midday|midnight)\b"
+)
+_WORD = re.compile(r"[^\W_]+")
+
+
+def clock(value: str) -> str | None:
+    """Return `value` as HH:MM, or None if it is not a time of day."""
+    text = value.strip().lower()
+    if text in _NAMED_TIMES:
+        return _NAMED_TIMES[text]
+    match = _TIME.fullmatch(text)
+    if not match or not (match["minute"] or match["half"]):
+        return None
+    hour = int(match["hour"])
+    if match["half"] and hour <= 12:
+        hour = hour % 12 + (12 if match["half"] == "p" else 0)
+    # Timetables write the hour after midnight as 24.
+    return f"{hour:02}:{match['minute'] or '00'}" if hour <= 24 else None
+
+
+def minutes(value: str) -> int | None:
+    """Return a time of day as minutes after midnight."""
+    time = clock(value)
+    return int(time[:2]) * 60 + int(time[3:]) if time else None
+
+
+def with_clock_times(text: str) -> str:
+    """Rewrite every time in lower-case running text as HH:MM."""
+    return _TIME_IN_TEXT.sub(lambda match: clock(match[1] or match[0]) or match[0], text)
+
+
+def words(text: str) -> list[str]:
+    """Split text into normalised words."""
+    text = text.lower().replace("&", " and ").replace("'", "").replace("\u2019", "")
+    return [_SYNONYMS.get(word, word) for word in _WORD.findall(text)]
+
+
+@lru_cache(maxsize=1 << 16)
+def normalise(value: str) -> str:
+    """Return the form in which values are compared. An absent value gives ""."""
+    parts = words(value)
+    if len(parts) == 2 and parts[1] in ("am", "pm"):
+        value = " ".join(parts)  # "six pm"
+    if time := clock(value):
+        return time.replace(":", "")
+    key = "".join(parts[1:] if parts[:1] == ["the"] and len(parts) > 1 else parts)
+    if key in _ABSENT:
+        return ""
+    return DONTCARE if key in _DONTCARE else key
+
+
+@lru_cache(maxsize=1 << 16)
+def alternatives(value: str) -> frozenset[str]:
+    """Return the normalised values that `cheap|moderate` lists."""
+    return frozenset(key for part in value.split(ALTERNATIVE) if (key := normalise(part)))
+
+
+def first(value: str) -> str:
+    """Return the first of a value's alternatives."""
+    return value.partition(ALTERNATIVE)[0]
+
+
+def agrees(predicted: str, gold: str) -> bool:
+    """One of gold's values is right; a list of several is right only if it is gold's own."""
+    ours, theirs = alternatives(predicted), alternatives(gold)
+    return ours == theirs or (len(ours) == 1 and ours <= theirs)
