@@ -1,0 +1,1 @@
+"""Domain packs: a schema and tables, with search, name matching and booking."""

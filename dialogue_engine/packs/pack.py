@@ -1,0 +1,89 @@
+"""A domain as data: a schema, a table per service, and optional settings."""
+
+from functools import cached_property, lru_cache
+
+from msgspec import Struct
+from rapidfuzz import fuzz, process
+
+from dialogue_engine.packs.names import Name, NameIndex
+from dialogue_engine.packs.settings import ServiceSettings, Settings, SlotSettings, Wording
+from dialogue_engine.schema import Schema
+from dialogue_engine.values import DONTCARE, clock, normalise
+
+Row = dict[str, str]
+CAPACITY = "capacity"
+
+_PLAIN_SERVICE, _PLAIN_SLOT = ServiceSettings(), SlotSettings()
+
+
+class Pack(Struct, frozen=True, dict=True, eq=False):
+    schema: Schema
+    tables: dict[str, list[Row]] = {}
+    settings: Settings = Settings()
+    wording: Wording = Wording()
+
+    def service(self, service: str) -> ServiceSettings:
+        return self.settings.services.get(service, _PLAIN_SERVICE)
+
+    def slot(self, service: str, slot: str) -> SlotSettings:
+        return self.service(service).slots.get(slot, _PLAIN_SLOT)
+
+    def key(self, service: str) -> str:
+        """Return the column that identifies a row to the user, or "" without a table."""
+        columns = self.columns.get(service, ())
+        named = (column for column in columns if column.endswith(("name", "title")))
+        return self.service(service).key or next(named, columns[0] if columns else "")
+
+    @cached_property
+    def without_tables(self) -> "Pack":
+        return Pack(self.schema, {}, self.settings)
+
+    @cached_property
+    def columns(self) -> dict[str, tuple[str, ...]]:
+        """The slots that each table has a value for, in the schema's order."""
+        used = {service: set().union(*rows) for service, rows in self.tables.items()}
+        return {s: tuple(slot for slot in self.schema[s].slot if slot in used[s]) for s in used}
+
+    @cached_property
+    def names(self) -> NameIndex:
+        """The names that a user can ask for."""
+        names, ordinary = [], list(self.schema)
+        for service, rows in self.tables.items():
+            key = self.key(service)
+            ordinary.append(self.service(service).noun)
+            for slot in self.schema[service].state_slots:
+                if slot == key:
+                    names += [Name(service, row[key]) for row in rows if key in row]
+                else:
+                    ordinary += {row.get(slot, "") for row in rows}
+        return NameIndex(names, ordinary)
+
+    @lru_cache(maxsize=1024)  # noqa: B019 - packs are few, and live as long as the process
+    def choices(self, service: str, slot: str) -> dict[str, str]:
+        """Return the values known for a slot, by their normalised form."""
+        if self.slot(service, slot).kind == "place":
+            named = [s for s in self.tables if self.key(s) in self.schema[s].state_slots]
+            values = [row.get(self.key(s), "") for s in named for row in self.tables[s]]
+        else:
+            values = [row.get(slot, "") for row in self.tables.get(service, ())]
+        values += self.schema[service].slot[slot].possible_values
+        return {key: value for value in values if (key := normalise(value))}
+
+    def snap(self, service: str, slot: str, value: str) -> str | None:
+        """Return a value as the pack spells it, or None if the slot cannot take it."""
+        key, kind = normalise(value), self.slot(service, slot).kind
+        if key in ("", DONTCARE):
+            return key
+        if kind == "time":
+            return clock(value)
+        if kind == "number":
+            return key if key.isascii() and key.isdigit() and len(key) < 10 else None
+        choices = self.choices(service, slot)
+        if key in choices:
+            return choices[key]
+        if kind == "place" or slot == self.key(service):
+            return self.names.resolve(value, None if kind == "place" else service) or value
+        near = process.extractOne(key, list(choices), scorer=fuzz.ratio, score_cutoff=85)
+        if near and not any(map(str.isdigit, key)):
+            return choices[near[0]]
+        return None if self.schema[service].slot[slot].is_categorical else value

@@ -1,0 +1,108 @@
+"""English for a pack's services, slots and values, from its settings or else its schema."""
+
+import re
+from collections.abc import Sequence
+
+from dialogue_engine.packs.pack import Pack
+from dialogue_engine.packs.settings import Phrase
+from dialogue_engine.values import normalise
+
+_SMALL_WORDS = {"a", "and", "at", "by", "de", "del", "in", "of", "on", "the", "to"}
+_WEEKDAY = re.compile(r"\b(mon|tues|wednes|thurs|fri|satur|sun)day\b")
+_BY_NUMBER = re.compile(r"\{(\w+)/(\w+)\}")
+_VOWEL_SOUND = re.compile(r"(?!eu|uni|one\b)[aeiou]|8|1[18]\b|hour", re.IGNORECASE)
+
+
+def listing(items: Sequence[str], conjunction: str = "and") -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def article(phrase: str) -> str:
+    return "an" if _VOWEL_SOUND.match(phrase) else "a"
+
+
+def capitalised(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]
+
+
+def plural_of(noun: str) -> str:
+    if re.search(r"[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def _spaced(name: str) -> str:
+    """Turn `RentalCars_2` or `number_of_seats` into words."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", re.sub(r"_\d+$", "", name)).lower()
+
+
+class Phrases:
+    """The phrases of one service. With `placeholders`, each value is written as `[slot]`."""
+
+    def __init__(self, pack: Pack, service: str, placeholders: bool = False) -> None:
+        self.pack, self.service, self._placeholders = pack, service, placeholders
+        about = pack.service(service)
+        self.noun = about.noun or re.sub(r"(?<!s)s$", "", _spaced(service))
+        self.plural = about.plural or plural_of(self.noun)
+
+    def label(self, slot: str) -> str:
+        return self.pack.slot(self.service, slot).label or _spaced(slot)
+
+    def value(self, slot: str, value: str) -> str:
+        about = self.pack.slot(self.service, slot)
+        if self._placeholders:
+            return f"[{slot}]"
+        if value in about.say:
+            return about.say[value]
+        if about.case == "upper":
+            return value.upper()
+        if about.case == "title" and value.islower():
+            parts = [w if w in _SMALL_WORDS else capitalised(w) for w in re.split("([ -])", value)]
+            return capitalised("".join(parts))
+        return _WEEKDAY.sub(lambda day: day[0].title(), value)
+
+    def fill(self, phrase: Phrase, slot: str, value: str) -> str:
+        """Put a value into a phrase. Gives "" if there is no phrase for it."""
+        template = phrase.get(value.lower(), "") if isinstance(phrase, dict) else phrase
+        shown = self.value(slot, value)
+        template = _BY_NUMBER.sub(lambda m: m[1] if normalise(value) == "1" else m[2], template)
+        template = re.sub(r"\ba (?=\{\})", f"{article(shown)} ", template)
+        return template.replace("{}", shown)
+
+    def modifiers(self, slots: dict[str, str], wished: bool = False) -> str:
+        """Return what follows a noun: "in the north with free parking and free wifi"."""
+        text, opening = "", ""
+        for slot, value in self._in_order(slots):
+            about = self.pack.slot(self.service, slot)
+            phrase = self.fill((wished and about.wish) or about.after, slot, value)
+            phrase = phrase or f"with {self.label(slot)} {self.value(slot, value)}"
+            word, _, rest = phrase.partition(" ")
+            if word == opening == "with":
+                phrase = f"and {rest}"
+            elif word.endswith("ing") and opening.endswith("ing"):
+                phrase = f"and {phrase}"
+            text += f" {phrase}"
+            opening = word
+        return text
+
+    def thing(self, slots: dict[str, str], plural: bool = False, wished: bool = False) -> str:
+        """Return a noun phrase without its article: "cheap guesthouse in the north"."""
+        before, after, noun = [], {}, self.plural if plural else self.noun
+        for slot, value in self._in_order(slots):
+            about = self.pack.slot(self.service, slot)
+            if about.is_noun:
+                noun = self.value(slot, value)
+                noun = plural_of(noun) if plural and not self._placeholders else noun
+            elif phrase := self.fill(about.before, slot, value):
+                before.append(phrase)
+            else:
+                after[slot] = value
+        return " ".join([*before, noun]) + self.modifiers(after, wished)
+
+    def a_thing(self, slots: dict[str, str], wished: bool = False) -> str:
+        thing = self.thing(slots, wished=wished)
+        return f"{article(thing)} {thing}"
+
+    def _in_order(self, slots: dict[str, str]) -> list[tuple[str, str]]:
+        order = self.pack.schema[self.service].slot
+        return [(slot, slots[slot]) for slot in order if slot in slots]

@@ -1,0 +1,42 @@
+"""tracker -> lookup -> policy -> responder.
+
+Stages keep no state and work on lists: a chat is a batch of the turns that are waiting, and an
+evaluation advances many dialogues in step.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from dialogue_engine.context import Context
+from dialogue_engine.lookup import look_up
+from dialogue_engine.packs.pack import Pack
+
+# A stage returns its contexts, in order, with its own fields of each turn filled in.
+Stage = Callable[[Sequence[Context]], list[Context]]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    pack: Pack
+    tracker: Stage
+    policy: Stage
+    responder: Stage
+
+    def __call__(self, contexts: Sequence[Context]) -> list[Context]:
+        return self.reply(self.track(contexts))
+
+    def track(self, contexts: Sequence[Context]) -> list[Context]:
+        return _timed("tracker", self.tracker, contexts)
+
+    def reply(self, contexts: Sequence[Context]) -> list[Context]:
+        """Run the stages that follow the tracker. Only these can book."""
+        found = _timed("lookup", lambda batch: [look_up(c, self.pack) for c in batch], contexts)
+        return _timed("responder", self.responder, _timed("policy", self.policy, found))
+
+
+def _timed(name: str, stage: Stage, contexts: Sequence[Context]) -> list[Context]:
+    started = time.perf_counter()
+    done = stage(contexts)
+    each = round((time.perf_counter() - started) * 1000 / max(len(done), 1), 2)
+    return [context.having(ms=context.turn.ms | {name: each}) for context in done]

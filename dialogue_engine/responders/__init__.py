@@ -1,0 +1,1 @@
+"""Responders, one module per method."""
