@@ -1,0 +1,5 @@
+"""Bounds on a model call. Workers cannot be interrupted, so no call may run unbounded."""
+
+# A longer input loses its start, which holds the oldest context.
+MAX_INPUT_TOKENS = 512
+MAX_OUTPUT_TOKENS = 96

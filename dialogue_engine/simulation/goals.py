@@ -1,0 +1,126 @@
+"""Drawing what a simulated user wants from a pack's own tables."""
+
+from dataclasses import dataclass, field
+from random import Random
+
+from dialogue_engine.packs.pack import Pack, Row
+from dialogue_engine.packs.search import matches
+from dialogue_engine.values import minutes
+
+_MADE_UP = (
+    "silver badger|grand imperial|blue moon|kings head|marrakesh|golden anchor|rosewood|atlantis"
+).split("|")
+
+
+@dataclass
+class Errand:
+    """What a user wants from one service."""
+
+    service: str
+    wishes: dict[str, str] = field(default_factory=dict)
+    # Wishes that the user starts with and then gives up: impossible ones, or a change of mind.
+    first_wishes: dict[str, str] = field(default_factory=dict)
+    requests: list[str] = field(default_factory=list)
+    booking: dict[str, str] | None = None
+
+
+def draw_errands(pack: Pack, random: Random) -> list[Errand]:
+    services = [s for s in pack.schema if s in pack.tables or pack.schema[s].booking]
+    chosen = random.sample(services, min(len(services), random.choice((1, 2, 2, 3))))
+    # A service without a table, such as a taxi, ties the others together, so it comes last.
+    chosen.sort(key=lambda service: service not in pack.tables)
+    errands: list[Errand] = []
+    for service in chosen:
+        errands.append(_draw(pack, service, errands, random))
+    return errands
+
+
+def draw_value(pack: Pack, service: str, slot: str, random: Random) -> str:
+    kind = pack.slot(service, slot).kind
+    if kind == "time":
+        return f"{random.randrange(11, 22)}:{random.choice(('00', '00', '15', '30', '45'))}"
+    if kind == "number":
+        return str(random.choice((1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12)))
+    return random.choice(list(pack.choices(service, slot).values()) or _MADE_UP)
+
+
+def _draw(pack: Pack, service: str, earlier: list[Errand], random: Random) -> Errand:
+    errand, about = Errand(service), pack.schema[service]
+    # People often want the same day, area or party size twice.
+    known = {
+        slot.removeprefix("book"): value
+        for other in earlier
+        for slot, value in (other.wishes | (other.booking or {})).items()
+        if slot != pack.key(other.service) and random.random() < 0.5
+    }
+    if service in pack.tables:
+        shared = {slot: known[slot] for slot in pack.columns[service] if slot in known}
+        rows = [r for r in pack.tables[service] if shared.items() <= r.items()]
+        row = random.choice(rows or pack.tables[service])
+        errand.wishes = _wishes(pack, service, row, random)
+        errand.first_wishes = _first_wishes(pack, service, errand.wishes, random)
+        facts = [s for s in row if s in about.slot and s not in (*errand.wishes, pack.key(service))]
+        errand.requests = random.sample(facts, min(len(facts), random.choice((0, 1, 1, 2, 3))))
+    if about.booking and (service not in pack.tables or random.random() < 0.7):
+        one_of = pack.service(service).one_of
+        slots = [*about.booking.required_slots, *random.sample(one_of, bool(one_of))]
+        errand.booking = {}
+        for slot in slots:
+            if slot not in pack.columns.get(service, ()):
+                value = draw_value(pack, service, slot, random)
+                if pack.slot(service, slot).kind != "place":
+                    value = known.get(slot.removeprefix("book"), value)
+                errand.booking[slot] = value
+    return errand
+
+
+def _wishes(pack: Pack, service: str, row: Row, random: Random) -> dict[str, str]:
+    about, key = pack.schema[service], pack.key(service)
+    if key in about.state_slots and key in row and random.random() < 0.2:
+        return {key: row[key]}
+    required = about.search.required_slots if about.search else ()
+    wishes = {slot: row[slot] for slot in required if slot in row}
+    free = [s for s in about.state_slots if s in row and s not in (key, *required)]
+    bounds = [slot for slot in free if pack.slot(service, slot).bound]
+    if bounds:
+        slot = random.choice(bounds)
+        wishes[slot] = _loosened(pack, service, slot, row[slot], random)
+    # Nobody goes looking for the lack of something.
+    free = [
+        slot for slot in free if slot not in bounds and row[slot].lower() not in ("no", "false")
+    ]
+    count = min(len(free), random.choice((1, 2, 2, 3, 4)))
+    return wishes | {slot: row[slot] for slot in random.sample(free, count)}
+
+
+def _loosened(pack: Pack, service: str, slot: str, value: str, random: Random) -> str:
+    time = minutes(value) if pack.slot(service, slot).kind == "time" else None
+    if time is None:
+        return value
+    step = random.choice((15, 30, 60))
+    time = (
+        time // step * step
+        if pack.slot(service, slot).bound == "lower"
+        else -(-time // step) * step
+    )
+    return f"{time // 60:02}:{time % 60:02}" if time < 24 * 60 else value
+
+
+def _first_wishes(
+    pack: Pack, service: str, wishes: dict[str, str], random: Random
+) -> dict[str, str]:
+    if not wishes or random.random() > 0.3:
+        return {}
+    slot = random.choice([s for s in wishes if wishes[s] != "yes"] or [*wishes])
+    is_open = not pack.schema[service].slot[slot].is_categorical
+    about = pack.slot(service, slot)
+    if is_open and about.kind in ("text", "stop") and not about.is_noun and random.random() < 0.4:
+        return {slot: random.choice(_MADE_UP)}
+    others = [
+        v for v in (draw_value(pack, service, slot, random) for _ in range(6)) if v != wishes[slot]
+    ]
+    others = [value for value in others if value != "no"]
+    # Half of these are meant to fail, and half to be a change of mind.
+    failing = [value for value in others if not matches(pack, service, wishes | {slot: value})]
+    pool = failing if failing and random.random() < 0.5 else others
+    return {slot: pool[0]} if pool else {}

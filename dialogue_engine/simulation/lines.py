@@ -1,0 +1,75 @@
+"""What simulated users say in any domain. Each kind lists its wordings, separated by `|`."""
+
+_LINES = {
+    "seek": "I need {}|I'm looking for {}|I'd like {}|Can you find me {}?|Find me {}|I want {}"
+    "|Is there {}?|Do you have {}?|looking for {}|need {}|{}|{} please|Could you recommend {}?"
+    "|Help me find {}|We're after {}|Show me {}|Do you know {}?|get me {}|Where can I find {}?",
+    "seek to book": "Book {}|Please book {}|I'd like to book {}|Can you reserve {}?|book me {}",
+    "also": "Also,|And|Next,|Oh, and|One more thing:|Now|Then|Plus|||",
+    "named": "Tell me about {}|I'm looking for {}|Do you know {}?|{}|What can you tell me about {}?"
+    "|I've heard of {}|I want to go to {}|Info on {} please",
+    "named in": "I'm looking for a {1} called {0}|Is there a {1} named {0}?|I need the {0} {1}",
+    "value": "{}|{}|{}|{} please|{}, thanks|Let's say {}|{} I think|Make it {}|{} would be good"
+    "|Probably {}|um, {}|I'd prefer {}",
+    "change": "Actually, {}|Actually make it {}|Sorry, I meant {}|On second thought, {}|{} instead"
+    "|Change that to {}|How about {}?|What about {}?|Can we do {} instead?|Wait, {}|Try {}"
+    "|I changed my mind, {}|Hmm, {} then|Let's switch to {}|rather {}",
+    "amend": "Can you change my booking to {}?|Please move it to {}|Actually, make the booking {}"
+    "|I need to change the reservation: {}|Oops, it should be {}|Update that to {} please",
+    "dontcare": "I don't mind|Any|any is fine|Doesn't matter|No preference|Whatever|You choose"
+    "|I don't care|Anything|Surprise me|Either|Up to you|not fussed|dont care|Not important"
+    "|I'm easy|idk, whichever|You pick|It's all the same to me|Just recommend one|I'm flexible",
+    "dontcare slot": "Any {} is fine|The {} doesn't matter|I don't care about the {}|any {}"
+    "|Forget the {}|OK, any {} then|No preference on the {}|Never mind the {}",
+    "affirm": "Yes|yes|Yes please|Yeah|yep|Sure|OK|okay|Please do|Go ahead|Sounds good|Perfect"
+    "|That works|Great, do it|y|Absolutely|Of course|Why not|Fine|That would be great|ok do that"
+    "|Alright|Please|Correct|That's right|yup|Definitely|Let's do it|go for it|I'd like that",
+    "accept": "Sounds good.|Great.|Perfect.|That works.|Nice.|OK.|Lovely.|That'll do.|Cool.",
+    "negate": "No|no|Nope|nah|Not now|Not yet|Maybe later|No need|I don't think so|n|Not today"
+    "|I'll pass|I'd rather not|Not at the moment|Leave it",
+    "no booking": "Don't book it|No need to book|I don't want to book yet|No booking needed"
+    "|I'm just looking|I'll book it myself|Do not reserve anything|no, don't book",
+    "book": "Book it|Please book it|I'll take it|Reserve it|Can you book that?|Let's book that one"
+    "|I'd like to make a reservation|book that please|Make a booking|Could you reserve it for me?",
+    "reqalts": "Another one?|Anything else?|What else is there?|Show me another|Something else"
+    "|Any other options?|Do you have a different one?|next|Give me another one please"
+    "|I don't like that one|Not that one|What else have you got?|Any alternatives?|others?"
+    "|Is there another?|Can I see more?|Hmm, I've been there already. Another?|a different one",
+    "reqalts timed": "Is there a later one?|What's the next one?|Is there another train?",
+    "cancel": "Cancel it|Please cancel my booking|Cancel the {}|I need to cancel|cancel that"
+    "|Can you cancel the {} booking?|Sorry, call off the reservation|I want to cancel my {}"
+    "|Scrap that booking|We can't make it after all, please cancel|Delete my reservation",
+    "request": "What's the {}?|Can I have the {}?|{}?|{} please|I need the {}|Give me the {}"
+    "|Could you tell me the {}?|whats their {}|And the {}?|Do you have the {}?",
+    "request of": "What's the {0} of {1}?|Can I have the {0} for {1}?|{0} for {1} please|{1} {0}"
+    "|What is {1}'s {0}?|I need the {0} of {1}|Remind me of the {0} for {1}",
+    "about": "About the {}:|For the {},|Back to the {}:|As for the {},|And the {}:",
+    "no more": "No|no|Nope|nah|Not now|No, I'm good|I don't think so|Not today|Not at the moment",
+    "unknown fact": "Does it have a gym?|Do they allow dogs?|Is it wheelchair accessible?"
+    "|What's their website?|Who is the owner?|Do they take credit cards?|Is there a dress code?"
+    "|What's their email?|Is it good for kids?|Is breakfast included?|How old is it?"
+    "|Is there air conditioning?|Can I bring my bike?|Do they have a bar?|How are the reviews?",
+    "thank": "Thanks|Thank you|thx|Cheers|Thanks a lot|ty|Much appreciated|Great, thanks"
+    "|Many thanks",
+    "bye": "Bye|Goodbye|That's all|See you|That's everything|I'm done|bye bye|Nothing else"
+    "|That will be all|Good night|I'm all set|cya|That's it for today|all done",
+    "greet": "Hi|Hello|hey|Good morning|Hi there|Hello!|Good evening|hiya|yo|Hey there|howdy"
+    "|Hello, anyone there?|Good afternoon|morning!",
+    "help": "What can you do?|Help|How does this work?|Who are you?|What can I ask?|help me"
+    "|What are you?|Are you a bot?|What do you know about?|I'm lost, what are my options?"
+    "|Can you help me?|What is this?|Are you human?|What services do you offer?",
+    "beyond": "What's the weather tomorrow?|Book me a flight to Paris|I need to rent a car"
+    "|Order me a pizza delivery|What's 12 times 9?|Set an alarm for 7am|Play some music"
+    "|Where is the nearest hospital?|I need the police|Translate this into German|What time is it?"
+    "|Can you write my essay?|Who won the football?|I need a dentist appointment|Is there a bus?"
+    "|Send an email to my boss|What's the capital of Peru?|Buy me some shoes|Find me a flat to rent"
+    "|Where can I find a pharmacy?|Transfer 50 pounds to my sister|I need a plane ticket"
+    "|Will it rain on Friday?|Find me a plumber|What's the news?|Book a haircut for Monday",
+    "chitchat": "How are you?|I'm so tired today|lol|I love this town|Tell me a joke|how's it going"
+    "|It's my birthday next week!|My cat is called Biscuit|You're funny|What a lovely day"
+    "|I've never been here before|Do you like music?|haha|I'm bored|What's your favourite colour?"
+    "|My sister loves Italian food|Work has been crazy lately|I hate Mondays|asdfgh|You are useless"
+    "|I used to collect model trains|We got married last Saturday|Nice to meet you|hmm",
+}
+
+LINES = {kind: wordings.split("|") for kind, wordings in _LINES.items()}

@@ -1,0 +1,157 @@
+"""Putting a simulated user's wishes and questions into words."""
+
+import re
+from random import Random
+
+from dialogue_engine.packs.pack import Pack
+from dialogue_engine.packs.phrases import Phrases, article, capitalised, listing
+from dialogue_engine.simulation.lines import LINES
+from dialogue_engine.state import State
+from dialogue_engine.values import NUMBER_WORDS, minutes
+
+_CLAUSE = re.compile(r"(it|I|I'm|we|there|preferably|maybe|pick|that|where) ")
+
+
+class Voice:
+    def __init__(self, pack: Pack, random: Random) -> None:
+        self._pack, self._wording, self._random = pack, pack.wording, random
+
+    def line(self, kind: str, *fields: str) -> str:
+        return self._random.choice(LINES[kind]).format(*fields)
+
+    def sentences(self, parts: list[str]) -> str:
+        parts = [capitalised(part.strip()) for part in parts if part.strip()]
+        ended = [p if p[-1] in ".?!,:" else p + self._random.choice("..,") for p in parts[:-1]]
+        return " ".join([*ended, *parts[-1:]])
+
+    def noun(self, service: str) -> str:
+        return self._random.choice(
+            self._wording.nouns.get(service) or [self._phrases(service).noun]
+        )
+
+    def opening(self, service: str, slots: dict[str, str], state: State, books: bool) -> str:
+        """Bring up a service, with some wishes or none."""
+        key = self._pack.key(service)
+        rest = {slot: value for slot, value in slots.items() if slot != key}
+        if key in slots:
+            name = self.value(service, key, slots[key])
+            if books:
+                return self.line("seek to book", f"{name} {self.wishes(service, rest, state)}")
+            known = self._pack.names.mentions(slots[key]) and self._chance(0.8)
+            plain = service if self._chance(0.7) else self._phrases(service).noun
+            return self.line("named", name) if known else self.line("named in", name, plain)
+        if not slots and not books and service in self._wording.opens and self._chance(0.5):
+            return self._random.choice(self._wording.opens[service])
+        noun, before = self.noun(service), []
+        for slot, value in slots.items():
+            about = self._pack.slot(service, slot)
+            if about.is_noun:
+                noun = self.value(service, slot, rest.pop(slot))
+            elif isinstance(about.before, str) and about.before and self._chance(0.7):
+                before.append(about.before.replace("{}", self.value(service, slot, value)))
+                del rest[slot]
+        thing = " ".join([*before, noun, self.wishes(service, rest, state)]).strip()
+        if self._chance(0.04):  # The packs know weekdays only, so this sets nothing.
+            thing += self._random.choice((" tomorrow", " for tonight", " today", " soon"))
+        if self._chance(0.1) and not books:
+            return thing
+        return self.line("seek to book" if books else "seek", f"{article(thing)} {thing}")
+
+    def wishes(self, service: str, slots: dict[str, str], state: State) -> str:
+        parts = [self._wish(service, slot, value, state) for slot, value in slots.items()]
+        if self._chance(0.3):
+            self._random.shuffle(parts)
+        return self._random.choice((" ", " ", ", ")).join(parts)
+
+    def answer(self, service: str, slot: str, value: str, state: State) -> str:
+        """Answer a question about one slot, often with the bare value."""
+        is_bare = self._chance(0.6) and not self._same(service, slot, value, state)
+        if is_bare and value not in ("yes", "no"):
+            return self.line("value", self.value(service, slot, value))
+        return self._wish(service, slot, value, state)
+
+    def new_values(self, service: str, slots: dict[str, str]) -> str:
+        """Return changed wishes as a phrase that fits into "how about ...?"."""
+        parts = []
+        for slot, value in slots.items():
+            is_telling = self._pack.slot(service, slot).kind == "text" and not value.isdecimal()
+            if is_telling and value not in ("yes", "no") and self._chance(0.5):
+                parts.append(self.value(service, slot, value))
+            else:
+                drawn = [self._wish(service, slot, value, {}) for _ in range(4)]
+                parts.append(next((w for w in drawn if not _CLAUSE.match(w)), drawn[0]))
+        return " ".join(parts)
+
+    def indifference(self, service: str, slot: str, asked: bool) -> str:
+        kind = "dontcare" if asked and self._chance(0.8) else "dontcare slot"
+        return self.line(kind, self._phrases(service).label(slot))
+
+    def questions(self, service: str, slots: list[str], subject: str = "") -> str:
+        if not subject and all(slot in self._wording.asks for slot in slots) and self._chance(0.65):
+            return " ".join(self._random.choice(self._wording.asks[slot]) for slot in slots)
+        label = self._phrases(service).label
+        names = [self._random.choice(self._wording.facts.get(s) or [label(s)]) for s in slots]
+        return self.line("request of" if subject else "request", listing(names), subject)
+
+    def value(self, service: str, slot: str, value: str) -> str:
+        about, time = self._pack.slot(service, slot), minutes(value)
+        if about.kind == "time" and time is not None:
+            return self._time(time, about.bound is None)
+        if value.isdecimal() and int(value) < len(NUMBER_WORDS) and self._chance(0.35):
+            return NUMBER_WORDS[int(value)]
+        if value in self._wording.synonyms and self._chance(0.3):
+            return self._random.choice(self._wording.synonyms[value])
+        if about.kind == "place" or slot == self._pack.key(service):
+            short = " ".join(value.removeprefix("the ").split()[:-1])
+            if short and self._pack.names.resolve(short) == value and self._chance(0.3):
+                return short
+        spoken = self._phrases(service).value(slot, value)
+        return spoken.lower() if self._chance(0.5) else spoken
+
+    def _wish(self, service: str, slot: str, value: str, state: State) -> str:
+        about, phrases = self._pack.slot(service, slot), self._phrases(service)
+        same = self._same(service, slot, value, state)
+        if same and about.kind != "place" and self._chance(0.7):
+            return same
+        spoken = same if same and about.kind == "place" else self.value(service, slot, value)
+        keys = (f"{slot}={value}", f"{service}.{slot}", slot)
+        if says := next(filter(None, map(self._wording.says.get, keys)), None):
+            phrase = self._random.choice(says).replace("a {}", f"{article(spoken)} {{}}")
+            return phrase.replace("{}", spoken)
+        if about.is_noun or about.before or slot == self._pack.key(service):
+            return spoken
+        return phrases.modifiers({slot: value}, wished=True).strip()
+
+    def _same(self, service: str, slot: str, value: str, state: State) -> str:
+        """Return "the hotel" or "the same day", if the value is one that the user gave before."""
+        kind, bare = self._pack.slot(service, slot).kind, slot.removeprefix("book")
+        for other, slots in state.items():
+            if other == service:
+                continue
+            if kind == "place" and slots.get(self._pack.key(other)) == value:
+                return f"the {other}" if self._chance(0.8) else ""
+            same = any(s.removeprefix("book") == bare and v == value for s, v in slots.items())
+            if same and kind in ("text", "number") and not self._pack.slot(service, slot).is_noun:
+                what = self._phrases(service).label(slot) if bare == slot else bare
+                return self._random.choice((f"same {what}", f"the same {what} as the {other}"))
+        return ""
+
+    def _time(self, time: int, may_omit_half: bool) -> str:
+        hour, minute = divmod(time, 60)
+        twelve = f"{(hour - 1) % 12 + 1}" + (f":{minute:02}" if minute else "")
+        forms = [
+            f"{hour:02}:{minute:02}",
+            twelve + self._random.choice(("", " ")) + "ap"[hour >= 12] + "m",
+        ]
+        forms.append(forms[-1].replace(":", "."))
+        if may_omit_half and 13 <= hour <= 21:
+            forms.append(twelve if minute else self._random.choice((twelve, f"{twelve} o'clock")))
+        elif 8 <= hour <= 12 and not minute:
+            forms.append(twelve)
+        return self._random.choice(forms)
+
+    def _phrases(self, service: str) -> Phrases:
+        return Phrases(self._pack, service)
+
+    def _chance(self, share: float) -> bool:
+        return self._random.random() < share

@@ -1,0 +1,1 @@
+"""State trackers, one module per method."""

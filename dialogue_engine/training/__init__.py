@@ -1,0 +1,1 @@
+"""Training: examples, their repair and augmentation, and the one trainer."""

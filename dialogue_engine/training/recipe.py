@@ -1,0 +1,15 @@
+"""The settings of a training run."""
+
+from msgspec import Struct
+
+
+class Recipe(Struct, frozen=True):
+    backbone: str = "google/flan-t5-small"
+    steps: int = 2000
+    batch_size: int = 24
+    learning_rate: float = 1.5e-3
+    # LoRA's rank. With 0, every weight is trained.
+    rank: int = 64
+    seed: int = 0
+    # A checkpoint's folder to start from, in place of the bare backbone.
+    parent: str = ""
