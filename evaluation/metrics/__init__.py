@@ -1,0 +1,26 @@
+"""Metrics as pure functions, with no Django. docs/evaluating.md defines each of them."""
+
+from evaluation.metrics import actions, bleu, frames, goals, slot_errors, states, turn_types
+from evaluation.metrics.scoring import Scores, Scoring
+
+# Raised whenever a change would move a figure, so that reports can be told apart.
+SCORER_VERSION = 1
+
+# Each adds its figures to the scores, or says why it cannot.
+SCORERS = (
+    states.score,
+    states.score_with_intents,
+    turn_types.score,
+    actions.score,
+    frames.score,
+    goals.score,
+    bleu.score,
+    slot_errors.score,
+)
+
+
+def score(scoring: Scoring) -> Scores:
+    scores = Scores()
+    for scorer in SCORERS:
+        scorer(scoring, scores)
+    return scores

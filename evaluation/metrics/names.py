@@ -1,0 +1,59 @@
+"""What each metric is called, in the order that reports list them."""
+
+TITLES = {
+    "joint_goal_accuracy": "Joint goal accuracy",
+    "thesis_joint_goal_accuracy": "Joint goal accuracy with intents and requests",
+    "slot_accuracy": "Slot accuracy",
+    "slot_precision": "Slot precision",
+    "slot_recall": "Slot recall",
+    "slot_f1": "Slot F1",
+    "domain_precision": "Domain precision",
+    "domain_recall": "Domain recall",
+    "domain_f1": "Domain F1",
+    "task_f1": "Task F1",
+    "chitchat_f1": "Chit-chat F1",
+    "action_accuracy": "Action accuracy",
+    **{
+        f"action_{measure.lower()}{suffix}": f"Action {measure}, {average}"
+        for suffix, average in (("", "micro"), ("_macro", "macro"), ("_weighted", "weighted"))
+        for measure in ("precision", "recall", "F1")
+    },
+    **{
+        f"sgd_{name.lower().replace(' ', '_')}{suffix}": f"SGD {name}{services}"
+        for name in (
+            "joint goal accuracy",
+            "average goal accuracy",
+            "active intent accuracy",
+            "requested slots F1",
+        )
+        for suffix, services in (("", ""), ("_seen", ", seen"), ("_unseen", ", unseen"))
+    },
+    "inform": "Inform",
+    "success": "Success",
+    "bleu": "BLEU",
+    "combined": "Combined",
+    "slot_error_rate": "Slot error rate",
+    "human_rating": "Annotators' rating of responses, 1 to 5",
+    "human_state_right": "States that annotators judge right",
+    "human_acts_right": "Acts that annotators judge right",
+}
+# The few that lists, leaderboards and the top of a report show.
+HEADLINE = (
+    "joint_goal_accuracy",
+    "sgd_joint_goal_accuracy",
+    "slot_f1",
+    "action_f1_weighted",
+    "inform",
+    "success",
+    "bleu",
+    "combined",
+)
+
+
+def is_share(name: str) -> bool:
+    return name not in ("bleu", "combined", "human_rating")
+
+
+def on_paper_scale(name: str, value: float) -> float:
+    """Papers give shares as percentages."""
+    return 100 * value if is_share(name) else value
