@@ -1,0 +1,1 @@
+"""People's ratings and corrections of turns."""

@@ -1,0 +1,71 @@
+"""Saving what people say of turns. Saving twice leaves one row, with the later values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from dialogue_engine import state as states
+from dialogue_engine.acts import Act
+from dialogue_engine.errors import InputError
+from dialogue_engine.state import State
+from evaluation.annotation.models import RATINGS, Judgement, Selection
+from evaluation.conversations.models import Turn
+from evaluation.runs.models import Run
+
+
+@dataclass(frozen=True)
+class Review:
+    """What an annotator's form holds: the verdicts, and the state and acts as left there."""
+
+    state_right: bool
+    acts_right: bool
+    state: State
+    acts: tuple[Act, ...]
+    rating: int | None
+    comment: str
+
+
+def rate(turn: Turn, annotator: User | None, rating: int) -> None:
+    if rating not in RATINGS:
+        raise InputError("A rating is a whole number from 1 to 5.")
+    Judgement.objects.update_or_create({"rating": rating}, turn=turn, annotator=annotator)
+
+
+def judge(turn: Turn, annotator: User, review: Review) -> Judgement:
+    """An edit is a correction, and makes that part wrong whatever the verdict says."""
+    record = turn.record
+    state_edited = record.state is not None and bool(states.changes(record.state, review.state))
+    acts_edited = record.acts is not None and _said(record.acts) != _said(review.acts)
+    fields = {
+        "state_right": None if record.state is None else review.state_right and not state_edited,
+        "acts_right": None if record.acts is None else review.acts_right and not acts_edited,
+        "state": review.state if state_edited else None,
+        "acts": review.acts if acts_edited else None,
+        "rating": review.rating,
+        "comment": review.comment,
+    }
+    return Judgement.objects.update_or_create(fields, turn=turn, annotator=annotator)[0]
+
+
+@transaction.atomic
+def select_turns(name: str, run: Run, places: Iterable[tuple[int, int]]) -> Selection:
+    """Send annotators the run's turns at some places: (corpus dialogue, index)."""
+    wanted = set(places)
+    rows = Turn.objects.filter(conversation__run=run).values_list(
+        "pk", "conversation__gold", "index"
+    )
+    turns = [pk for pk, dialogue, index in rows.iterator() if (dialogue, index) in wanted]
+    if not turns:
+        raise InputError("There are no turns to send.")
+    selection = Selection.objects.create(name=name[:200])
+    link = Selection.turns.through
+    link.objects.bulk_create(
+        (link(selection=selection, turn_id=pk) for pk in turns), batch_size=2000
+    )
+    return selection
+
+
+def _said(acts: Iterable[Act]) -> set[tuple[str, str]]:
+    return {(str(act), " ".join(act.value.lower().split())) for act in acts}

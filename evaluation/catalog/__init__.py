@@ -1,0 +1,1 @@
+"""What there is to work with: packs, corpora, checkpoints and systems."""

@@ -1,0 +1,59 @@
+"""What every portal starts with: the `town` pack and corpus, and the `default` system."""
+
+from django.conf import settings
+from django.db import transaction
+
+from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
+from dialogue_engine.dialogue import Split
+from dialogue_engine.packs.loading import read_pack
+from evaluation.catalog.models import (
+    BUILT_IN_CORPUS,
+    BUILT_IN_PACK,
+    DEFAULT_SYSTEM,
+    Corpus,
+    Pack,
+    System,
+)
+from evaluation.catalog.services import add_corpus, add_pack, digest_of, register_checkpoint
+
+_SAMPLE_SIZES: dict[Split, int] = {"train": 120, "dev": 30, "test": 30}
+
+
+@transaction.atomic
+def install_builtins() -> None:
+    pack = _town()
+    if not Corpus.objects.filter(name=BUILT_IN_CORPUS).exists():
+        _sample_corpus(pack)
+    folder = settings.FIXTURES_DIR / "checkpoints" / DEFAULT_SYSTEM
+    if folder.is_dir():
+        checkpoint = register_checkpoint(DEFAULT_SYSTEM, folder, is_built_in=True)
+        description = "A small neural tracker, a rule policy and templates."
+        defaults = {"checkpoint": checkpoint, "description": description, "is_public": True}
+        System.objects.get_or_create(defaults, name=DEFAULT_SYSTEM)
+
+
+def _town() -> Pack:
+    content = read_pack(settings.FIXTURES_DIR / "packs" / BUILT_IN_PACK)
+    stored = Pack.objects.filter(name=BUILT_IN_PACK).first()
+    if stored and stored.digest == digest_of(content):
+        return stored
+    is_public = stored is None or stored.is_public
+    if stored:
+        # Earlier conversations and runs keep the tables that they were held on.
+        stored.name = f"{BUILT_IN_PACK}-{stored.pk}-{stored.digest[:6]}"
+        stored.is_public = False
+        stored.save(update_fields=["name", "is_public"])
+    return add_pack(BUILT_IN_PACK, content, is_public)
+
+
+def _sample_corpus(pack: Pack) -> None:
+    from dialogue_engine.simulation.synthetic import CREDIT, synthetic_dialogues
+
+    content = pack.load()
+    dialogues = [
+        dialogue
+        for split, count in _SAMPLE_SIZES.items()
+        for dialogue in synthetic_dialogues(content, count, split, BUILT_IN_CORPUS)
+    ]
+    sample = ReadCorpus("synthetic sample", "other", content.schema, dialogues, CREDIT)
+    add_corpus(BUILT_IN_CORPUS, sample, pack)

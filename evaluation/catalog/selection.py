@@ -1,0 +1,13 @@
+"""Choosing what a run or a training works with."""
+
+from dialogue_engine.packs import pack as engine
+from evaluation.catalog.models import BUILT_IN_PACK, Corpus, Pack
+
+
+def working_pack(corpus: Corpus, tables: Pack | None) -> engine.Pack:
+    """Return the pack that a system sees: the given one, or else the corpus's bare schema."""
+    if tables:
+        return tables.load()
+    if corpus.family == "multiwoz":
+        return Pack.named(BUILT_IN_PACK).load().without_tables
+    return engine.Pack(corpus.schema)

@@ -1,0 +1,138 @@
+"""Adding packs, corpora and checkpoints to the catalogue. Each is stored whole or not at all."""
+
+import hashlib
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
+from dialogue_engine.dialogue import SPLITS, Dialogue, fingerprint
+from dialogue_engine.errors import InputError
+from dialogue_engine.models import checkpoint as engine
+from dialogue_engine.models.runtime import ModelStore
+from dialogue_engine.packs.loading import with_tables
+from dialogue_engine.packs.pack import Pack as ReadPack
+from evaluation.catalog.models import (
+    BUILT_IN_PACK,
+    Checkpoint,
+    Corpus,
+    CorpusDialogue,
+    Named,
+    Pack,
+    SplitSummary,
+    valid_name,
+)
+
+LABELS = {
+    "state": "states",
+    "type": "turn types",
+    "intents": "intents",
+    "user_acts": "user acts",
+    "acts": "system acts",
+    "response": "responses",
+    "delexicalised": "response spans",
+}
+
+
+def model_store() -> ModelStore:
+    return ModelStore(settings.MODELS_DIR, settings.BACKBONES_DIR, settings.MODEL_RUNTIME)
+
+
+def digest_of(content: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:16]
+
+
+def check_new_name(model: type[Named], name: str) -> None:
+    try:
+        valid_name(name)
+    except ValidationError as error:
+        raise InputError(f"{name!r}: {error.message}") from None
+    if model._default_manager.filter(name=name).exists():
+        raise InputError(f"there is already a {model._meta.verbose_name} {name!r}")
+
+
+def add_pack(name: str, content: ReadPack, is_public: bool = False) -> Pack:
+    check_new_name(Pack, name)
+    services = list(content.schema)
+    return Pack.objects.create(
+        name=name,
+        content=content,
+        digest=digest_of(content),
+        services=services,
+        is_public=is_public,
+    )
+
+
+def check_new_corpus(name: str, read: ReadCorpus) -> None:
+    check_new_name(Corpus, name)
+    # The very same pack may be left from an earlier import of the corpus.
+    if (
+        read.tables
+        and not Pack.objects.filter(name=name, digest=digest_of(_pack_of(read))).exists()
+    ):
+        check_new_name(Pack, name)
+
+
+def add_corpus(name: str, read: ReadCorpus, pack: Pack | None = None) -> Corpus:
+    """Store a corpus. If it brings MultiWOZ's tables, they become a pack of the same name."""
+    check_new_corpus(name, read)
+    splits = {split: [d for d in read.dialogues if d.split == split] for split in SPLITS}
+    supports = (_act_support(splits[split]) for split in SPLITS)
+    corpus = Corpus(
+        name=name,
+        layout=read.layout,
+        family=read.family,
+        credit=read.credit,
+        schema=read.schema,
+        seen_services=list(read.seen_services),
+        splits={split: _summary(dialogues) for split, dialogues in splits.items() if dialogues},
+        act_support=next(filter(None, supports), {}),
+        pack=pack,
+    )
+    rows = [
+        CorpusDialogue(
+            corpus=corpus,
+            split=d.split,
+            key=d.id,
+            turns=len(d.turns),
+            fingerprint=fingerprint(d),
+            record=d,
+        )
+        for d in read.dialogues
+    ]
+    with transaction.atomic():
+        if read.tables:
+            corpus.pack = Pack.objects.filter(name=name).first() or add_pack(name, _pack_of(read))
+        corpus.save()
+        CorpusDialogue.objects.bulk_create(rows, batch_size=500)
+    return corpus
+
+
+def register_checkpoint(name: str, folder: Path, is_built_in: bool = False) -> Checkpoint:
+    read = engine.Checkpoint(folder)
+    base = settings.FIXTURES_DIR if is_built_in else settings.DATA_DIR
+    location = folder.relative_to(base) if folder.is_relative_to(base) else folder
+    fields = {"location": str(location), "card": read.card, "digest": read.digest}
+    return Checkpoint.objects.update_or_create(fields, name=name, is_built_in=is_built_in)[0]
+
+
+def _pack_of(read: ReadCorpus) -> ReadPack:
+    return with_tables(Pack.named(BUILT_IN_PACK).load(), read.tables)
+
+
+def _summary(dialogues: list[Dialogue]) -> SplitSummary:
+    turns = [turn for dialogue in dialogues for turn in dialogue.turns]
+    labels = {
+        name: sum(getattr(t, field) is not None for t in turns) for field, name in LABELS.items()
+    }
+    labels["goals"] = sum(len(dialogue.turns) for dialogue in dialogues if dialogue.goals)
+    return SplitSummary(len(dialogues), len(turns), labels, digest_of(dialogues))
+
+
+def _act_support(dialogues: list[Dialogue]) -> dict[str, int]:
+    turns = (turn for dialogue in dialogues for turn in dialogue.turns)
+    return dict(Counter(act for turn in turns for act in set(map(str, turn.acts or ()))))

@@ -1,0 +1,1 @@
+"""Turns, whether from a chat or from a run, and the bookings made in chats."""

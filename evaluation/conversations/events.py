@@ -1,0 +1,38 @@
+"""Telling a conversation's open sockets that one of its turns has changed."""
+
+import asyncio
+import logging
+import threading
+from concurrent.futures import Future
+
+from channels.layers import get_channel_layer
+
+from evaluation.conversations.models import Turn
+
+logger = logging.getLogger(__name__)
+_loops: list[asyncio.AbstractEventLoop] = []
+
+
+def group_name(conversation_id: int) -> str:
+    return f"conversation-{conversation_id}"
+
+
+def use_loop(loop: asyncio.AbstractEventLoop) -> None:
+    """Send from the server's own loop, as the in-memory layer is not safe from other threads."""
+    _loops[:] = [loop]
+
+
+def announce(turn: Turn, status: str) -> None:
+    """Sockets also look for themselves now and then, so a lost notice only delays a reply."""
+    if not _loops:
+        # One lasting loop keeps one connection to Redis.
+        use_loop(asyncio.new_event_loop())
+        threading.Thread(target=_loops[0].run_forever, daemon=True).start()
+    event = {"type": "turn.changed", "index": turn.index, "status": str(status)}
+    sending = get_channel_layer().group_send(group_name(turn.conversation_id), event)
+    asyncio.run_coroutine_threadsafe(sending, _loops[0]).add_done_callback(_log_failure)
+
+
+def _log_failure(sent: "Future[None]") -> None:
+    if not sent.cancelled() and sent.exception():
+        logger.warning("Could not announce a turn: %s", sent.exception())

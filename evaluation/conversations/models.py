@@ -1,0 +1,118 @@
+import uuid
+
+from django.db import models
+
+from dialogue_engine import dialogue
+from dialogue_engine.context import Context
+from evaluation.catalog.models import CorpusDialogue, Pack, Pin, System
+from evaluation.fields import RecordField
+from evaluation.runs.models import Run
+
+
+class ConversationQuerySet(models.QuerySet["Conversation"]):
+    def owned_by(self, owner: str) -> "ConversationQuerySet":
+        return self.filter(owner=owner) if owner else self.none()
+
+
+class Conversation(models.Model):
+    """A chat, or one dialogue of a run."""
+
+    # A chat's public name. Knowing it is not enough to read the chat.
+    key = models.UUIDField(null=True, unique=True, default=uuid.uuid4, editable=False)
+    # "visitor:<token>" or "user:<id>"
+    owner = models.CharField(max_length=50, blank=True, db_index=True, editable=False)
+    system = models.ForeignKey(System, models.PROTECT, null=True)
+    pin = RecordField(Pin, null=True)
+    pack = models.ForeignKey(Pack, models.PROTECT, null=True)
+    run = models.ForeignKey(
+        Run, models.CASCADE, null=True, related_name="conversations", db_index=False
+    )
+    gold = models.ForeignKey(CorpusDialogue, models.PROTECT, null=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    objects = ConversationQuerySet.as_manager()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["run", "gold"], name="once_in_a_run"),)
+
+    def __str__(self) -> str:
+        return f"dialogue {self.pk} of run {self.run_id}" if self.run_id else f"chat {self.pk}"
+
+
+class Chat(Conversation):
+    """The conversations that people held, which have their own page in the admin."""
+
+    class Meta:
+        proxy = True
+
+
+class TurnQuerySet(models.QuerySet["Turn"]):
+    def waiting(self) -> "TurnQuerySet":
+        return self.filter(status=Turn.Status.WAITING)
+
+    def done(self) -> "TurnQuerySet":
+        return self.filter(status=Turn.Status.DONE)
+
+    def records(self) -> tuple[dialogue.Turn, ...]:
+        return tuple(self.order_by("index").values_list("record", flat=True))
+
+
+class Turn(models.Model):
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        DONE = "done"
+        FAILED = "failed"
+
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, related_name="turns", db_index=False
+    )
+    index = models.PositiveSmallIntegerField()
+    status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)
+    record = RecordField(dialogue.Turn)
+
+    # The rest is for chats. The sender's key makes a message that is sent twice count once.
+    message_key = models.CharField(max_length=64, null=True)  # noqa: DJ001 - unique where set
+    queued = models.DateTimeField(null=True)
+    # When a worker took the turn. Another may take it over once that is long ago.
+    claimed = models.DateTimeField(null=True)
+    error = models.CharField(max_length=200, db_default="")
+
+    objects = TurnQuerySet.as_manager()
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["conversation", "index"], name="one_turn_a_place"),
+        )
+        indexes = (
+            models.Index(
+                fields=["status"], condition=models.Q(status="waiting"), name="waiting_turns"
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"turn {self.index + 1} of conversation {self.conversation_id}"
+
+    def context(self) -> Context:
+        """Return the turn after the earlier ones that were answered."""
+        earlier = Turn.objects.filter(conversation=self.conversation_id, index__lt=self.index)
+        return Context(earlier.done().records(), self.record, str(self.conversation.key))
+
+
+class Booking(models.Model):
+    conversation = models.ForeignKey(Conversation, models.CASCADE, db_index=False)
+    ref = models.CharField("reference", max_length=8)
+    pack = models.ForeignKey(Pack, models.PROTECT, db_index=False)
+    service = models.TextField()
+    row = models.PositiveIntegerField(null=True)
+    details = RecordField(dict[str, str])
+    is_cancelled = models.BooleanField("cancelled", default=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["conversation", "ref"], name="one_booking_a_ref"),
+        )
+        indexes = (models.Index(fields=["pack", "row"]),)
+
+    def __str__(self) -> str:
+        return self.ref

@@ -1,0 +1,74 @@
+"""A visitor's side of a chat: starting one, sending a message, and trying a turn again."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from dialogue_engine import dialogue
+from dialogue_engine.errors import InputError
+from evaluation.catalog.models import Pack, System
+from evaluation.conversations.models import Conversation, Turn
+
+MAX_MESSAGE_LENGTH = 1000
+MAX_TURNS = 200
+MAX_WAITING = 5
+# A turn that no worker has answered by then is failed, so that its sender can try again.
+PATIENCE = timedelta(seconds=45)
+
+
+def start_chat(system: System, pack: Pack, owner: str) -> Conversation:
+    system.check_serves(pack.services, f"the pack {pack}")
+    return Conversation.objects.create(system=system, pin=system.pin(), pack=pack, owner=owner)
+
+
+def send(conversation: Conversation, text: str, message_key: str | None = None) -> Turn:
+    """Store a message for a worker to answer. The same key gives the same turn again."""
+    if len(text := text.strip()) > MAX_MESSAGE_LENGTH:
+        raise InputError(
+            f"That message has {len(text):,} characters; the limit is {MAX_MESSAGE_LENGTH:,}."
+        )
+    # Control characters and halves of surrogate pairs are not text.
+    text = "".join(c for c in text if c in "\n\t" or not (c < " " or "\ud800" <= c <= "\udfff"))
+    if not text.strip():
+        raise InputError("Type a message first.")
+    with transaction.atomic():
+        if (
+            not Conversation.objects.select_for_update(no_key=True)
+            .filter(pk=conversation.pk)
+            .exists()
+        ):
+            raise InputError("This conversation has been deleted. Start a new one.")
+        earlier = list(conversation.turns.values_list("message_key", "status"))
+        if message_key and any(key == message_key for key, _ in earlier):
+            return conversation.turns.get(message_key=message_key)
+        if len(earlier) >= MAX_TURNS:
+            raise InputError(f"A conversation can have {MAX_TURNS} turns. Please start a new one.")
+        if sum(status == Turn.Status.WAITING for _, status in earlier) >= MAX_WAITING:
+            raise InputError("Please wait for the replies before you send more.")
+        return conversation.turns.create(
+            index=len(earlier),
+            record=dialogue.Turn(text),
+            message_key=message_key,
+            queued=timezone.now(),
+        )
+
+
+def retry(conversation: Conversation, index: int) -> Turn:
+    """Queue a failed turn again, unless a later one has been answered without it."""
+    with transaction.atomic():
+        Conversation.objects.select_for_update(no_key=True).filter(pk=conversation.pk).exists()
+        if not 0 <= index < conversation.turns.count():
+            raise InputError("There is no such turn.")
+        if conversation.turns.filter(~Q(status=Turn.Status.FAILED), index__gt=index).exists():
+            raise InputError("The conversation has moved on. Please send that message again.")
+        conversation.turns.filter(index=index, status=Turn.Status.FAILED).update(
+            status=Turn.Status.WAITING, queued=timezone.now(), claimed=None, error=""
+        )
+        return conversation.turns.get(index=index)
+
+
+def fail_overdue(conversation: Conversation) -> None:
+    overdue = conversation.turns.waiting().filter(queued__lt=timezone.now() - PATIENCE)
+    overdue.update(status=Turn.Status.FAILED, error="No worker answered in time.")

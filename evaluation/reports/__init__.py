@@ -1,0 +1,1 @@
+"""A run's report, and the formats that it downloads in."""

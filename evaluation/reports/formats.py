@@ -1,0 +1,69 @@
+"""The formats that a run downloads in, by the ending of the file's name."""
+
+from collections.abc import Callable
+from typing import BinaryIO, NamedTuple
+
+import msgspec
+
+from dialogue_engine.corpora import jsonl, predictions
+from dialogue_engine.errors import InputError
+from evaluation.reports import latex, page, sheets
+from evaluation.reports.reading import current_report, exported_turns
+from evaluation.runs.models import Run
+from evaluation.runs.storage import load
+
+
+class Format(NamedTuple):
+    title: str
+    content_type: str
+    write: Callable[[Run, BinaryIO], None]
+
+
+def write_json(run: Run, file: BinaryIO) -> None:
+    file.write(msgspec.json.format(msgspec.json.encode(current_report(run))) + b"\n")
+
+
+def write_jsonl(run: Run, file: BinaryIO) -> None:
+    corpus = run.corpus
+    header = jsonl.Header(
+        1, corpus.family, corpus.credit, [*corpus.schema.values()], run.report.run
+    )  # type: ignore[arg-type]
+    file.write(msgspec.json.encode(header) + b"\n")
+    for each in exported_turns(run):
+        notes = {"gold": each.gold, "state_right": each.state_right, "judgements": each.judgements}
+        file.write(jsonl.write_line(each.dialogue, each.number, each.turn, notes))
+
+
+def write_predictions(run: Run, file: BinaryIO) -> None:
+    """Write SGD's own format for SGD, and mwzeval's for all else."""
+    family, pairs = run.corpus.family, (stored.pair for stored in load(run))
+    file.write(
+        predictions.write_sgd(pairs)
+        if family == "sgd"
+        else predictions.write_mwzeval(pairs, family)
+    )
+
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+FORMATS = {
+    "html": Format("Report page (HTML)", "text/html; charset=utf-8", page.write_html),
+    "json": Format("Report (JSON)", "application/json", write_json),
+    "csv": Format("Figures (CSV)", "text/csv; charset=utf-8", sheets.write_csv),
+    "xlsx": Format("Figures and turns (Excel)", _XLSX, sheets.write_xlsx),
+    "tex": Format("Table (LaTeX)", "application/x-tex", latex.write_latex),
+    "jsonl": Format("Every turn (JSON Lines)", "application/jsonl", write_jsonl),
+    "turns.csv": Format("Every turn (CSV)", "text/csv; charset=utf-8", sheets.write_turns_csv),
+    "predictions.json": Format(
+        "Predictions (mwzeval or SGD)", "application/json", write_predictions
+    ),
+}
+
+
+def report_format(file_name: str) -> Format:
+    """Return the format that a report's name asks for."""
+    endings = [ending for ending in FORMATS if ending != "predictions.json"]
+    for ending in sorted(endings, key=len, reverse=True):
+        if file_name.lower().endswith(f".{ending}"):
+            return FORMATS[ending]
+    raise InputError(f"{file_name}: a report's name must end in .{', .'.join(endings)}")

@@ -1,0 +1,58 @@
+"""What a report reads from the database: the human figures, and every turn."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from dialogue_engine.dialogue import Dialogue, Turn
+from evaluation.annotation.models import Judgement
+from evaluation.metrics.errors import compare
+from evaluation.metrics.human import human_figures
+from evaluation.reports.report import Human, Report
+from evaluation.runs.models import Run
+from evaluation.runs.storage import load
+
+_JUDGED = ("rating", "state_right", "acts_right", "state", "acts", "comment")
+
+
+class ExportedTurn(NamedTuple):
+    dialogue: Dialogue
+    number: int
+    turn: Turn
+    gold: Turn
+    state_right: bool | None
+    judgements: list[dict[str, Any]]
+
+
+def current_report(run: Run) -> Report:
+    judged = Judgement.objects.filter(turn__conversation__run=run)
+    rows = list(judged.values_list("annotator", "turn__conversation", "turn", *_JUDGED[:3]))
+    turns, annotators = {row[2] for row in rows}, {row[0] for row in rows}
+    human = Human(len(turns), len(annotators), human_figures(row[1:] for row in rows))
+    report: Report = replace(run.report, human=human)
+    return report
+
+
+def exported_turns(run: Run) -> Iterator[ExportedTurn]:
+    """Annotators appear by number, not by name."""
+    judgements, numbers = defaultdict(list), dict[int, int]()
+    rows = Judgement.objects.filter(turn__conversation__run=run).order_by("pk")
+    for row in rows.values("turn__conversation__gold", "turn__index", "annotator", *_JUDGED):
+        number = numbers.setdefault(row["annotator"], len(numbers) + 1)
+        said = {name: row[name] for name in _JUDGED if row[name] not in (None, "")}  # type: ignore[literal-required]
+        judgements[row["turn__conversation__gold"], row["turn__index"]].append(
+            {"annotator": number} | said
+        )
+    for stored in load(run):
+        dialogue = stored.gold.record
+        for index, (gold, turn) in enumerate(zip(dialogue.turns, stored.turns, strict=False)):
+            right = (
+                None
+                if gold.state is None or turn.state is None
+                else not compare(gold.state, turn.state).errors
+            )
+            yield ExportedTurn(
+                dialogue, index + 1, turn, gold, right, judgements.get((stored.gold.pk, index), [])
+            )

@@ -1,0 +1,84 @@
+"""The report record. Its JSON is the JSON report, and every other format is drawn from it."""
+
+from msgspec import Struct
+
+from evaluation.metrics.bootstrap import Figure, figure
+from evaluation.metrics.names import TITLES
+from evaluation.metrics.scoring import Scores
+
+
+class Coverage(Struct, frozen=True):
+    dialogues: int
+    of: int
+
+    def note(self, dialogues: int | None = None) -> str:
+        """Return "50% of the split", or "" for the whole. A part never rounds to 0% or 100%."""
+        count = self.dialogues if dialogues is None else dialogues
+        if count == self.of:
+            return ""
+        percent = min(99, round(100 * count / self.of))
+        return f"{percent}% of the split" if percent else "under 1% of the split"
+
+
+class Row(Struct, frozen=True):
+    name: str
+    support: int
+    figures: dict[str, Figure]
+
+
+class Confusion(Struct, frozen=True):
+    slot: str
+    gold: str
+    predicted: str
+    turns: int
+
+
+class Human(Struct, frozen=True):
+    turns: int = 0
+    annotators: int = 0
+    metrics: dict[str, Figure] = {}
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    format: int = 1
+    # What is needed to repeat the run.
+    run: dict[str, str | int | None]
+    coverage: Coverage
+    metrics: dict[str, Figure]
+    # Why each missing metric is missing.
+    unavailable: dict[str, str]
+    warnings: list[str]
+    # Filled in when the report is read, as annotators go on after a run has finished.
+    human: Human = Human()
+    tables: dict[str, list[Row]]
+    confusions: list[Confusion]
+    # Predicted slots that the corpus does not have, and in how many turns.
+    invented_slots: dict[str, int]
+
+    @property
+    def caption(self) -> str:
+        run, note = self.run, self.coverage.note()
+        return (
+            f"{run['system']} on {run['corpus']}, {run['split']} split, "
+            f"{run['protocol']} protocol, {self.coverage.dialogues:,} of {self.coverage.of:,} dialogues"
+            f"{f' ({note})' if note else ''}, scorer version {run['scorer_version']}."
+        )
+
+
+def figures_of(scores: Scores) -> tuple[dict[str, Figure], dict[str, str]]:
+    """Return the metrics in their usual order, and apart from them those that are undefined."""
+    order = [*(name for name in TITLES if name in scores.metrics), *scores.metrics]
+    figures = {name: figure(*scores.metrics[name]) for name in dict.fromkeys(order)}
+    undefined = {n: "these dialogues have no case of it" for n, f in figures.items() if not f}
+    return {name: each for name, each in figures.items() if each}, undefined
+
+
+def tables_of(scores: Scores) -> dict[str, list[Row]]:
+    dialogues = max((measure.dialogues for measure in scores.metrics.values()), default=0)
+    return {
+        title: [
+            Row(name, support, {m: f for m, e in measures.items() if (f := figure(e, dialogues))})
+            for name, (support, measures) in table.items()
+        ]
+        for title, table in scores.tables.items()
+    }

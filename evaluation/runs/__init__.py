@@ -1,0 +1,1 @@
+"""Batch evaluations and scored predictions."""

@@ -1,0 +1,94 @@
+"""Two runs on the dialogues that they share: paired differences, and the turns that differ."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from dialogue_engine.errors import InputError
+from evaluation import metrics
+from evaluation.metrics.bootstrap import Estimate, Figure, figure
+from evaluation.metrics.names import TITLES
+from evaluation.metrics.scoring import Scoring
+from evaluation.runs.models import Run
+from evaluation.runs.scoring import scoring_of
+from evaluation.runs.storage import load
+
+
+class Difference(NamedTuple):
+    name: str
+    first: Figure
+    second: Figure
+    # The first less the second.
+    gap: Figure
+    p_value: float
+
+
+class Place(NamedTuple):
+    dialogue: int
+    key: str
+    position: int
+    utterance: str
+
+
+class Comparison(NamedTuple):
+    dialogues: int
+    differences: list[Difference]
+    only_first_right: list[Place]
+    only_second_right: list[Place]
+
+
+def compare(first: Run, second: Run) -> Comparison:
+    if (first.corpus_id, first.split) != (second.corpus_id, second.split):
+        raise InputError("Runs can be compared only on the same corpus and split.")
+    return _compare(first, second, first.created, second.created)
+
+
+# A finished run's turns never change. The dates guard against an id that is used again.
+@lru_cache(maxsize=8)
+def _compare(first: Run, second: Run, *_: object) -> Comparison:
+    ours, theirs = ({each.gold.pk: each for each in load(run)} for run in (first, second))
+    shared = [pk for pk in ours if pk in theirs]
+    if not shared:
+        raise InputError("These runs have no dialogue in common.")
+    one, other = (
+        scoring_of(first, [ours[pk] for pk in shared]),
+        scoring_of(second, [theirs[pk] for pk in shared]),
+    )
+    a, b = metrics.score(one).metrics, metrics.score(other).metrics
+    same_references = first.references == second.references
+    differences = []
+    for name in TITLES:
+        if name in a and name in b and (same_references or name not in ("bleu", "combined")):
+            gap = a[name].estimate - b[name].estimate
+            left, right, between = (
+                figure(e, a[name].dialogues) for e in (a[name].estimate, b[name].estimate, gap)
+            )
+            if left and right and between:
+                differences.append(Difference(name, left, right, between, _p_value(gap)))
+    places: dict[bool, list[Place]] = {True: [], False: []}
+    if one.system_gives("state") and other.system_gives("state"):
+        for position, pk in enumerate(shared):
+            gold = ours[pk].gold
+            for index, (mine, yours) in enumerate(
+                zip(_rights(one, position), _rights(other, position), strict=True)
+            ):
+                if mine != yours:
+                    places[mine].append(
+                        Place(pk, gold.key, index, gold.record.turns[index].utterance)
+                    )
+    return Comparison(len(shared), differences, places[True], places[False])
+
+
+def _rights(scoring: Scoring, position: int) -> list[bool]:
+    turns = zip(scoring.comparisons[position], scoring.pairs[position].turns(), strict=True)
+    return [
+        found is None or (own.state is not None and not found.errors) for found, (_, own) in turns
+    ]
+
+
+def _p_value(gap: Estimate) -> float:
+    """Two-sided: twice the share of resamples in which the gap has the rarer sign, or none."""
+    resampled = gap[1:][~np.isnan(gap[1:])]
+    rarer = min((resampled <= 0).sum(), (resampled >= 0).sum())
+    return min(1.0, 2 * (int(rarer) + 1) / (len(resampled) + 1))

@@ -1,0 +1,139 @@
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from dialogue_engine.dialogue import SPLITS
+from dialogue_engine.replay import PROTOCOLS
+from evaluation.catalog.models import Corpus, CorpusDialogue, Pack, Pin, System
+from evaluation.fields import RecordField
+from evaluation.metrics.bootstrap import Figure
+from evaluation.reports.report import Report
+
+_PACE_FROM_CHUNKS = 8
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def active(self) -> "RunQuerySet":
+        return self.filter(status__in=(Run.Status.QUEUED, Run.Status.RUNNING))
+
+    def done(self) -> "RunQuerySet":
+        return self.filter(status=Run.Status.DONE)
+
+    def for_listing(self) -> "RunQuerySet":
+        heavy = ("report", "references", "corpus__schema", "corpus__act_support")
+        return self.select_related("corpus").defer(*heavy)
+
+
+class Run(models.Model):
+    """A system's turns over a corpus split: made here, or uploaded as a predictions file."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    name = models.CharField(max_length=100)
+    system = models.ForeignKey(System, models.PROTECT, null=True)
+    pin = RecordField(Pin, null=True)
+    corpus = models.ForeignKey(Corpus, models.PROTECT)
+    pack = models.ForeignKey(Pack, models.PROTECT, null=True, blank=True)
+    split = models.CharField(max_length=5, choices=[(s, s) for s in SPLITS], default="test")
+    protocol = models.CharField(
+        max_length=10, choices=[(p, p) for p in PROTOCOLS], default="rollout"
+    )
+    limit = models.PositiveIntegerField(null=True, blank=True)
+    references = RecordField(dict[str, list[str]], null=True)
+    # The runtime that made the turns, or the name and digest of the file that held them.
+    origin = models.CharField(max_length=300, blank=True, editable=False)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, editable=False)
+    error = models.TextField(blank=True, editable=False)
+    dialogues = models.PositiveIntegerField(default=0, editable=False)
+    turns = models.PositiveIntegerField(default=0, editable=False)
+    created = models.DateTimeField(auto_now_add=True)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False
+    )
+    finished = models.DateTimeField(null=True, editable=False)
+
+    headline = RecordField(dict[str, Figure], null=True)
+    report = RecordField(Report, null=True)
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("-pk",)
+
+    def __str__(self) -> str:
+        return f"#{self.pk} {self.name}"
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in (self.Status.QUEUED, self.Status.RUNNING)
+
+    @property
+    def split_size(self) -> int:
+        size: int = self.corpus.splits[self.split].dialogues
+        return size
+
+    @property
+    def is_whole(self) -> bool:
+        return self.dialogues == self.split_size
+
+    def progress(self) -> tuple[int, timedelta | None]:
+        """Return how many turns are done, and how long the rest should take at the recent pace."""
+        chunks = list(self.chunks.exclude(started=None).values_list("turns_done", "started"))
+        done = sum(turns for turns, _ in chunks)
+        recent = sorted(chunks, key=lambda chunk: chunk[1] or self.created)[-_PACE_FROM_CHUNKS:]
+        paced = sum(turns for turns, _ in recent)
+        if not paced:
+            return done, None
+        return done, (timezone.now() - (recent[0][1] or self.created)) * (self.turns - done) / paced
+
+
+class Upload(Run):
+    """The runs that came from predictions files, which have their own page in the admin."""
+
+    class Meta:
+        proxy = True
+        verbose_name = "predictions file"
+
+
+class Chunk(models.Model):
+    """As many of a run's dialogues as one task works on."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="chunks")
+    dialogue_ids = models.JSONField()
+    attempts = models.PositiveSmallIntegerField(default=0)
+    started = models.DateTimeField(null=True)
+    turns_done = models.PositiveIntegerField(default=0)
+    is_stored = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"chunk {self.pk} of run {self.run_id}"
+
+
+class SlotError(models.Model):
+    """One slot that one turn of a run got wrong. Scoring writes these anew each time."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="slot_errors", db_index=False)
+    dialogue = models.ForeignKey(
+        CorpusDialogue, models.DO_NOTHING, db_index=False, db_constraint=False
+    )
+    index = models.PositiveSmallIntegerField()
+    service = models.TextField()
+    slot = models.TextField()
+    kind = models.CharField(max_length=8)
+    gold = models.TextField()
+    predicted = models.TextField()
+    is_inherited = models.BooleanField()
+
+    class Meta:
+        indexes = (models.Index(fields=["run", "dialogue", "index"]),)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.service}-{self.slot}"

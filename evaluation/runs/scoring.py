@@ -1,0 +1,155 @@
+"""Scoring a run's stored turns into its report. It can be done again at any time."""
+
+import platform
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from dialogue_engine.models.checkpoint import Checkpoint
+from dialogue_engine.values import alternatives
+from evaluation import metrics
+from evaluation.bulk import insert_rows
+from evaluation.catalog.services import digest_of
+from evaluation.metrics import bootstrap, errors
+from evaluation.metrics.names import HEADLINE
+from evaluation.metrics.scoring import Scoring
+from evaluation.reports.report import Confusion, Coverage, Report, figures_of, tables_of
+from evaluation.runs.models import Run, SlotError
+from evaluation.runs.storage import Stored
+
+# `--limit` draws its dialogues with this seed.
+SAMPLE_SEED = 0
+
+_CONFUSIONS = 15
+_NAMED_IN_A_WARNING = 10
+
+_Found = tuple[int, int, errors.SlotError, bool]
+
+
+def scoring_of(run: Run, dialogues: Sequence[Stored]) -> Scoring:
+    corpus, pack = run.corpus, run.pack.load() if run.pack else None
+    pairs = [each.pair for each in dialogues]
+    return Scoring(
+        pairs,
+        corpus.schema,
+        corpus.family,
+        corpus.seen_services,
+        corpus.act_support,
+        pack,
+        run.references,
+    )
+
+
+def score_run(run: Run, dialogues: Sequence[Stored]) -> None:
+    scoring = scoring_of(run, dialogues)
+    scores = metrics.score(scoring)
+    found = list(_slot_errors(run, dialogues, scoring))
+    known = {(s.name, slot) for s in run.corpus.schema.values() for slot in s.state_slots}
+    unknown = (e for _, _, e, _ in found if e.predicted and (e.service, e.slot) not in known)
+    figures, undefined = figures_of(scores)
+    run.finished = run.finished or timezone.now()
+    run.report = Report(
+        run=_provenance(run),
+        coverage=Coverage(len(dialogues), run.split_size),
+        metrics=figures,
+        unavailable=scores.unavailable | undefined,
+        warnings=[*_warnings(run, dialogues), *scores.warnings],
+        tables=tables_of(scores),
+        confusions=_confusions(found),
+        invented_slots=dict(Counter(f"{e.service}-{e.slot}" for e in unknown).most_common()),
+    )
+    run.status, run.headline = Run.Status.DONE, {n: figures[n] for n in HEADLINE if n in figures}
+    rows = (
+        (run.pk, dialogue, index, *(text.replace("\0", "") for text in error), is_inherited)
+        for dialogue, index, error, is_inherited in found
+    )
+    with transaction.atomic():
+        # The update comes first, as its lock keeps two scorings of one run apart.
+        run.save(update_fields=["status", "finished", "headline", "report"])
+        run.slot_errors.all().delete()
+        fields = "run_id dialogue_id index service slot kind gold predicted is_inherited"
+        insert_rows(SlotError, fields, rows)
+
+
+def _slot_errors(run: Run, dialogues: Sequence[Stored], scoring: Scoring) -> Iterator[_Found]:
+    if not scoring.system_gives("state"):
+        return
+    for each, comparisons in zip(dialogues, scoring.comparisons, strict=True):
+        earlier: list[errors.SlotError] = []
+        for index, comparison in enumerate(comparisons):
+            for error in comparison.errors if comparison else ():
+                yield each.gold.pk, index, error, errors.is_inherited(error, earlier)
+            # A tracker that is handed the gold state has nothing to inherit.
+            earlier = comparison.errors if comparison and run.protocol == "rollout" else []
+
+
+def _confusions(found: list[_Found]) -> list[Confusion]:
+    def shown(value: str) -> str:
+        return value.lower() if alternatives(value) else ""
+
+    own = Counter(
+        (f"{error.service}-{error.slot}", shown(error.gold), shown(error.predicted))
+        for _, _, error, is_inherited in found
+        if not is_inherited
+    )
+    return [Confusion(*what, turns) for what, turns in own.most_common(_CONFUSIONS)]
+
+
+def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
+    if short := [each.gold.key for each in dialogues if len(each.turns) < each.gold.turns]:
+        more = f" and {len(short) - _NAMED_IN_A_WARNING} more" * (len(short) > _NAMED_IN_A_WARNING)
+        names = ", ".join(short[:_NAMED_IN_A_WARNING]) + more
+        yield f"Too few turns are predicted for {names}. The missing turns count as wrong."
+    if run.pin:
+        trained_on = Checkpoint(run.pin.resolve().checkpoint).trained_on
+        if seen := sum(each.gold.fingerprint in trained_on for each in dialogues):
+            yield f"The tracker was trained on {seen} of these dialogues, which flatters it."
+        if not run.pack:
+            yield "There are no tables for this corpus, so only the tracker ran."
+    if run.corpus.layout == "synthetic sample":
+        yield (
+            "This corpus is synthetic. Its acts are the rule policy's own, and the default tracker "
+            "learnt from the same simulator, so these figures say little about real users."
+        )
+
+
+def _provenance(run: Run) -> dict[str, str | int | None]:
+    corpus = run.corpus
+    common = ["--corpus", corpus.name, "--split", run.split, "--protocol", run.protocol]
+    command = (
+        ["evaluate", "--system", run.name] if run.pin else ["score", run.origin.rpartition(" (")[0]]
+    )
+    command += [*common, *(["--limit", str(run.limit)] if run.limit else [])]
+    command += ["--pack", run.pack.name] if run.pack and run.pack != corpus.pack else []
+    command += ["--references", "REFERENCES"] if run.references else []
+    made: dict[str, str | int | None] = {"predictions": run.origin}
+    if run.pin:
+        made = msgspec.to_builtins(run.pin) | {"runtime": f"{run.origin} {version(run.origin)}"}
+    return {
+        "system": run.name,
+        "corpus": corpus.name,
+        "split": run.split,
+        "protocol": run.protocol,
+        "limit": run.limit,
+        "turns": run.turns,
+        **made,
+        "corpus_layout": corpus.layout,
+        "corpus_digest": corpus.splits[run.split].digest,
+        "corpus_credit": corpus.credit,
+        "pack": f"{run.pack} ({run.pack.digest})" if run.pack else None,
+        "references_digest": digest_of(run.references) if run.references else None,
+        "sample_seed": SAMPLE_SEED,
+        "resamples": bootstrap.RESAMPLES,
+        "resample_seed": bootstrap.SEED,
+        "scorer_version": metrics.SCORER_VERSION,
+        "portal_version": settings.VERSION,
+        "python_version": platform.python_version(),
+        "finished": run.finished.isoformat(timespec="seconds") if run.finished else None,
+        "command": shlex.join(["dialogue-portal", *command]),
+    }

@@ -1,0 +1,128 @@
+"""Batch runs: planning one, working through its chunks, and stopping or resuming it."""
+
+import logging
+from collections.abc import Callable
+from random import Random
+
+from django.contrib.auth.models import User
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from dialogue_engine.errors import InputError
+from dialogue_engine.packs.booking import RehearsalDesk
+from dialogue_engine.replay import replay
+from dialogue_engine.systems import assemble
+from evaluation.catalog.models import CorpusDialogue
+from evaluation.catalog.selection import working_pack
+from evaluation.catalog.services import model_store
+from evaluation.runs.models import Chunk, Run
+from evaluation.runs.scoring import SAMPLE_SEED, score_run
+from evaluation.runs.storage import Stored, load, store
+
+# About ten seconds of the default system's work on two cores.
+CHUNK_TURNS = 1000
+MAX_ATTEMPTS = 4
+
+logger = logging.getLogger(__name__)
+
+
+def check_run(run: Run) -> None:
+    assert run.system is not None
+    run.corpus.check_split(run.split)
+    run.system.check_serves(list(run.corpus.schema), f"the corpus {run.corpus}")
+    if run.protocol == "gold-state" and not run.corpus.splits[run.split].labels["states"]:
+        raise InputError(f"gold-state needs gold states, and {run.corpus} has none in {run.split}")
+
+
+def plan_run(run: Run, user: User | None = None) -> Run:
+    """Store a new run with its chunks. Workers, or the caller, then work through them."""
+    check_run(run)
+    assert run.system is not None
+    run.name, run.pin, run.created_by = run.system.name, run.system.pin(), user
+    run.pack = run.pack or run.corpus.tables()
+    rows = run.corpus.dialogues.filter(split=run.split).values_list("key", "turns", "pk")
+    # Sorted by key, so that every copy of a corpus gives the same sample.
+    chosen = sorted(rows)
+    if run.limit and run.limit < len(chosen):
+        chosen = Random(SAMPLE_SEED).sample(chosen, run.limit)
+    chunks: list[list[int]] = []
+    for _, turns, pk in sorted(chosen, key=lambda row: row[1]):  # Like lengths keep batches full.
+        if run.turns >= len(chunks) * CHUNK_TURNS:
+            chunks.append([])
+        chunks[-1].append(pk)
+        run.turns += turns
+    run.dialogues = len(chosen)
+    with transaction.atomic():
+        run.save()
+        Chunk.objects.bulk_create(Chunk(run=run, dialogue_ids=ids) for ids in chunks)
+    return run
+
+
+def open_chunks(run: Run) -> list[int]:
+    """Return the chunks to work on. With all stored, any one leads on to the scoring."""
+    chunks = run.chunks.order_by("pk").values_list("pk", flat=True)
+    return list(chunks.filter(is_stored=False) or chunks[:1])
+
+
+def work_on(chunk_id: int, advanced: Callable[[int], object] = int) -> None:
+    """Predict and store a chunk, and score the run if that was its last. Safe to run twice."""
+    active = Chunk.objects.filter(run__in=Run.objects.active())
+    chunk = active.filter(pk=chunk_id).select_related("run__corpus").first()
+    if chunk is None:
+        return
+    run = chunk.run
+    try:
+        if chunk.attempts >= MAX_ATTEMPTS:
+            raise InputError(f"Its worker stopped {MAX_ATTEMPTS} times on the same dialogues.")
+        Chunk.objects.filter(pk=chunk.pk).update(attempts=F("attempts") + 1)
+        if not chunk.is_stored:
+            _predict(chunk, advanced)
+        if not run.chunks.filter(is_stored=False).exists() and active.filter(pk=chunk_id).exists():
+            run.refresh_from_db()
+            score_run(run, list(load(run)))
+    except (OperationalError, InterfaceError):
+        raise
+    except InputError as error:
+        _stop(run, Run.Status.FAILED, str(error))
+    except Exception as error:
+        logger.exception("Run %s failed", run.pk)
+        _stop(run, Run.Status.FAILED, f"{type(error).__name__}: {error}")
+
+
+def cancel(run: Run) -> None:
+    _stop(run, Run.Status.CANCELLED)
+
+
+@transaction.atomic
+def resume(run: Run) -> None:
+    stopped = Run.objects.filter(pk=run.pk, status__in=(Run.Status.CANCELLED, Run.Status.FAILED))
+    if stopped.update(status=Run.Status.QUEUED, error="", finished=None):
+        run.chunks.update(attempts=0)
+
+
+def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
+    run, models = chunk.run, model_store()
+    still_active = Run.objects.active().filter(pk=run.pk)
+    still_active.update(status=Run.Status.RUNNING, origin=models.runtime_name())
+    pack = working_pack(run.corpus, run.pack)
+    pipeline = assemble(run.pin.resolve(), pack, RehearsalDesk(pack), models)
+    golds = list(CorpusDialogue.objects.filter(pk__in=chunk.dialogue_ids).order_by("pk"))
+    unstored = Chunk.objects.filter(pk=chunk.pk, is_stored=False)
+    unstored.update(started=timezone.now(), turns_done=0)
+
+    def after_step(turns: int) -> bool:
+        unstored.update(turns_done=F("turns_done") + turns)
+        advanced(turns)
+        return still_active.exists()
+
+    predicted = replay(pipeline, [gold.record for gold in golds], run.protocol, after_step)  # type: ignore[arg-type]
+    with transaction.atomic():
+        if predicted and unstored.update(is_stored=True, turns_done=sum(map(len, predicted))):
+            store(run, list(map(Stored, golds, predicted)))
+
+
+def _stop(run: Run, status: Run.Status, error: str = "") -> None:
+    Run.objects.active().filter(pk=run.pk).update(
+        status=status, error=error, finished=timezone.now()
+    )

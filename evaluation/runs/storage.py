@@ -1,0 +1,57 @@
+"""A run's turns, into the database and out of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import msgspec
+from django.db import connection
+from django.utils import timezone
+
+from dialogue_engine import dialogue
+from evaluation.bulk import insert_rows
+from evaluation.catalog.models import CorpusDialogue
+from evaluation.conversations.models import Conversation, Turn
+from evaluation.metrics.scoring import Pair
+from evaluation.runs.models import Run
+
+_DIALOGUES_AT_ONCE = 500
+
+
+class Stored(NamedTuple):
+    """A corpus's dialogue, with a run's turns for it."""
+
+    gold: CorpusDialogue
+    turns: Sequence[dialogue.Turn]
+
+    @property
+    def pair(self) -> Pair:
+        return Pair(self.gold.record, self.turns)
+
+
+def store(run: Run, dialogues: Sequence[Stored]) -> None:
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    rows = ((run.pk, each.gold.pk, run.pack_id, "", now) for each in dialogues)
+    insert_rows(Conversation, "run_id gold_id pack_id owner created", rows)
+    golds = [each.gold.pk for each in dialogues]
+    # A whole upload has more ids than one query may list.
+    stored = run.conversations.filter(gold__in=golds) if len(golds) < 900 else run.conversations
+    ids = dict(stored.values_list("gold", "pk"))
+    turns = (
+        (ids[each.gold.pk], index, Turn.Status.DONE.value, msgspec.json.encode(turn).decode())
+        for each in dialogues
+        for index, turn in enumerate(each.turns)
+    )
+    insert_rows(Turn, "conversation_id index status record", turns)
+
+
+def load(run: Run) -> Iterator[Stored]:
+    """Yield a run's dialogues in the corpus's order, a few hundred in memory at a time."""
+    ids = iter(run.conversations.order_by("gold_id").values_list("pk", "gold"))
+    while part := dict(islice(ids, _DIALOGUES_AT_ONCE)):
+        golds, turns = CorpusDialogue.objects.in_bulk(part.values()), defaultdict(list)
+        rows = Turn.objects.filter(conversation__in=part).order_by("conversation_id", "index")
+        for conversation, record in rows.values_list("conversation", "record"):
+            turns[conversation].append(record)
+        yield from (Stored(golds[gold], turns[conversation]) for conversation, gold in part.items())

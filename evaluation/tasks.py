@@ -1,0 +1,21 @@
+"""What the Celery tasks of all apps share."""
+
+from typing import Any
+
+from celery import Task
+from django.db import InterfaceError, OperationalError, close_old_connections
+
+
+class DatabaseTask(Task):  # type: ignore[misc]
+    """Waits for a database that is away, and gives its connection back when it is done."""
+
+    autoretry_for = (OperationalError, InterfaceError)
+    retry_backoff = True
+    retry_backoff_max = 15
+    max_retries = 40
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self.run(*args, **kwargs)
+        finally:
+            close_old_connections()
