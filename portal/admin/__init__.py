@@ -1,0 +1,11 @@
+"""The admin: where researchers launch runs, upload files, and manage systems and accounts."""
+
+from django.contrib import admin
+
+from portal.admin import accounts, catalog, conversations, runs
+
+__all__ = ["accounts", "catalog", "conversations", "runs"]
+
+admin.site.site_header = admin.site.site_title = "Dialogue Portal"
+admin.site.index_title = "Admin"
+admin.site.enable_nav_sidebar = False

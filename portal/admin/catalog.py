@@ -1,0 +1,140 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html_join
+
+from dialogue_engine.corpora import read_corpus
+from dialogue_engine.packs.loading import read_pack
+from dialogue_engine.systems import POLICIES, RESPONDERS
+from evaluation.catalog import services
+from evaluation.catalog.models import (
+    BUILT_IN_CORPUS,
+    BUILT_IN_PACK,
+    Checkpoint,
+    Corpus,
+    Pack,
+    System,
+)
+from portal.admin.base import (
+    ModelAdmin,
+    ModelForm,
+    OneActionAdmin,
+    RecordAdmin,
+    as_form_error,
+    located,
+)
+
+
+class CorpusUpload(ModelForm):
+    file = forms.FileField(
+        help_text="A zip or one file: MultiWOZ 2.0 to 2.4, SGD, FusedChat, ConvLab-3 or "
+        "JSON Lines. A large corpus takes half a minute."
+    )
+
+    class Meta:
+        model = Corpus
+        fields = ("name", "file")
+
+    def clean_file(self) -> Any:
+        with as_form_error():
+            return read_corpus(*located(self.cleaned_data["file"]))
+
+    def clean(self) -> None:
+        super().clean()
+        if not self.errors:
+            with as_form_error():
+                services.check_new_corpus(self.cleaned_data["name"], self.cleaned_data["file"])
+
+
+@admin.register(Corpus)
+class CorpusAdmin(OneActionAdmin):
+    add_form, add_title, add_button = CorpusUpload, "Upload a corpus", "Upload"
+    list_display = ("name", "layout", "created")
+    fields = ("name", "layout", "credit")
+    readonly_fields = ("name", "layout")
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Any:
+        corpus = super().save_form(request, form, change)
+        return corpus if change else services.add_corpus(corpus.name, form.cleaned_data["file"])
+
+    def response_add(
+        self, request: HttpRequest, obj: Corpus, post_url_continue: Any = None
+    ) -> HttpResponse:
+        return redirect("corpus", obj.pk)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Corpus | None = None) -> bool:
+        return not obj or obj.name != BUILT_IN_CORPUS
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would list every dialogue."""
+        runs = [f"Run {run}" for corpus in objs for run in corpus.run_set.for_listing()]
+        return [str(corpus) for corpus in objs], {"corpora": len(objs)}, set(), runs
+
+
+class PackUpload(ModelForm):
+    file = forms.FileField(help_text="A zip with schema.json and one table per service.")
+
+    class Meta:
+        model = Pack
+        fields = ("name", "file", "is_public")
+
+    def clean_file(self) -> Any:
+        with as_form_error():
+            return read_pack(*located(self.cleaned_data["file"]))
+
+
+@admin.register(Pack)
+class PackAdmin(OneActionAdmin):
+    add_form, add_title, add_button = PackUpload, "Upload a pack", "Upload"
+    list_display = ("name", "is_public", "created")
+    fields = ("name", "is_public")
+    readonly_fields = ("name",)
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Any:
+        pack = super().save_form(request, form, change)
+        return (
+            pack
+            if change
+            else services.add_pack(pack.name, form.cleaned_data["file"], pack.is_public)
+        )
+
+    def response_add(
+        self, request: HttpRequest, obj: Pack, post_url_continue: Any = None
+    ) -> HttpResponse:
+        return redirect("tables", obj.name)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Pack | None = None) -> bool:
+        return not obj or obj.name != BUILT_IN_PACK
+
+
+@admin.register(Checkpoint)
+class CheckpointAdmin(RecordAdmin):
+    list_display = ("name", "digest", "is_built_in", "created")
+    fields = ("name", "digest", "model_card")
+
+    def model_card(self, checkpoint: Checkpoint) -> str:
+        card = checkpoint.card
+        lines = [
+            f"Method: {card.method}, on {card.backbone}",
+            *(f"Data: {name}. {credit}" for name, credit in card.data.items()),
+            *(f"Command: {command}" for command in card.commands),
+            f"Seed {card.seed}; {card.examples:,} examples in {card.minutes} minutes",
+            *(f"{name}: {value}" for name, value in card.dev_scores.items()),
+            card.notes,
+        ]
+        return format_html_join("", "<p>{}</p>", ([line] for line in lines))
+
+
+class SystemForm(ModelForm):
+    policy = forms.ChoiceField(choices=[(name, name) for name in POLICIES])
+    responder = forms.ChoiceField(choices=[(name, name) for name in RESPONDERS])
+
+
+@admin.register(System)
+class SystemAdmin(ModelAdmin):
+    form = SystemForm
+    list_display = ("name", "checkpoint", "policy", "responder", "is_public")
+    fields = ("name", "description", "checkpoint", "policy", "responder", "is_public")

@@ -1,0 +1,73 @@
+from django.contrib import admin
+from django.db.models import Avg, Count, QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+
+from evaluation.annotation.models import Judgement, Selection
+from evaluation.conversations.models import Booking, Chat
+from portal.admin.base import RecordAdmin
+
+
+@admin.register(Chat)
+class ChatAdmin(RecordAdmin):
+    list_display = ("__str__", "system", "pack", "messages", "mean_rating", "created")
+    list_filter = ("system",)
+    fields = ("system", "pack", "created", "transcript")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Chat]:
+        chats = (
+            Chat.objects.filter(run=None).select_related("system", "pack").defer("pack__content")
+        )
+        counted = chats.annotate(
+            size=Count("turns", distinct=True), rating=Avg("turns__judgements__rating")
+        )
+        return counted.filter(size__gt=0)
+
+    @admin.display(ordering="size")
+    def messages(self, chat: Chat) -> int:
+        return getattr(chat, "size", 0)
+
+    @admin.display(ordering="rating")
+    def mean_rating(self, chat: Chat) -> str:
+        rating = getattr(chat, "rating", None)
+        return f"{rating:.1f}" if rating else "none"
+
+    def transcript(self, chat: Chat) -> str:
+        turns = chat.turns.order_by("index").prefetch_related("judgements__annotator")
+        return render_to_string("admin/transcript.html", {"turns": turns})
+
+
+@admin.register(Booking)
+class BookingAdmin(RecordAdmin):
+    list_display = fields = ("ref", "pack", "service", "what", "is_cancelled", "created")
+    list_filter = ("pack", "is_cancelled")
+    search_fields = ("ref",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Booking]:
+        return Booking.objects.select_related("pack").defer("pack__content")
+
+    def what(self, booking: Booking) -> str:
+        return ", ".join(f"{slot}: {value}" for slot, value in booking.details.items())
+
+
+@admin.register(Judgement)
+class JudgementAdmin(RecordAdmin):
+    list_display = ("utterance", "annotator", "rating", "state_right", "acts_right", "updated")
+    list_filter = ("annotator", "rating", "state_right", "acts_right")
+    list_select_related = ("turn", "annotator")
+    fields = ("utterance", "response", "annotator", "verdict")
+    empty_value_display = "none"
+
+    def utterance(self, judgement: Judgement) -> str:
+        return str(judgement.turn.record.utterance)
+
+    def response(self, judgement: Judgement) -> str:
+        return str(judgement.turn.record.response or judgement.turn.record.delexicalised or "")
+
+    def verdict(self, judgement: Judgement) -> str:
+        return render_to_string("turns/judgement.html", {"judgement": judgement})
+
+
+@admin.register(Selection)
+class SelectionAdmin(RecordAdmin):
+    list_display = fields = ("name", "created")

@@ -1,0 +1,141 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from dialogue_engine.corpora.predictions import read_references
+from evaluation.annotation.models import Judgement
+from evaluation.catalog.models import BUILT_IN_CORPUS, DEFAULT_SYSTEM, Corpus, System
+from evaluation.runs import services, uploads
+from evaluation.runs.models import Run, Upload
+from evaluation.runs.scoring import score_run
+from evaluation.runs.storage import load
+from evaluation.runs.tasks import dispatch
+from portal.accounts import account
+from portal.admin.base import ModelForm, OneActionAdmin, as_form_error, located
+
+_HELP = {
+    "protocol": "rollout: the tracker builds on its own states. gold-state: it is handed the "
+    "gold previous state, and the policy the gold current one.",
+    "pack": "The tables to search. Leave it empty for the corpus's own.",
+}
+
+
+class RunForm(ModelForm):
+    references_file = forms.FileField(
+        label="References",
+        required=False,
+        help_text="Optional: reference responses for BLEU, as JSON.",
+    )
+
+    def clean(self) -> None:
+        super().clean()
+        if self.errors:
+            return
+        run, data = self.instance, self.cleaned_data
+        run.corpus, run.split, run.protocol = data["corpus"], data["split"], data["protocol"]
+        with as_form_error():
+            if data["references_file"]:
+                path, name = located(data["references_file"])
+                run.references = read_references(path, run.corpus.family, name)
+            self.check(run)
+
+    def check(self, run: Run) -> None:
+        raise NotImplementedError
+
+
+class LaunchForm(RunForm):
+    limit = forms.IntegerField(
+        min_value=1,
+        max_value=10**9,
+        required=False,
+        help_text="Dialogues, drawn as a seeded sample. Leave it empty for the whole split.",
+    )
+
+    class Meta:
+        model = Run
+        fields = ("system", "corpus", "split", "protocol", "limit", "pack", "references_file")
+        help_texts = _HELP
+
+    def check(self, run: Run) -> None:
+        run.system = self.cleaned_data["system"]
+        services.check_run(run)
+
+
+class UploadForm(RunForm):
+    file = forms.FileField(
+        label="Predictions", help_text="mwzeval's format, SGD's (one file or a zip), or JSON Lines."
+    )
+
+    class Meta:
+        model = Upload
+        fields = ("name", "file", "corpus", "split", "protocol", "references_file")
+        help_texts = _HELP | {"name": "The system's name in reports."}
+
+    def check(self, run: Run) -> None:
+        self.dialogues = uploads.read_upload(run, *located(self.cleaned_data["file"]))
+
+
+@admin.register(Run)
+class RunAdmin(OneActionAdmin):
+    add_form: type[ModelForm] = LaunchForm
+    add_title, add_button = "Launch an evaluation", "Launch"
+    list_display = ("__str__", "corpus", "split", "protocol", "dialogues", "status", "created")
+    list_filter = ("status", "corpus")
+    fields = readonly_fields = ("name", "corpus", "split", "protocol", "status", "error")
+    actions = ("cancel", "score_again")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        return Run.objects.for_listing()
+
+    def view_on_site(self, run: Run) -> str:  # type: ignore[override]
+        return reverse("run", args=[run.pk])
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        usual = {
+            "system": System.objects.filter(name=DEFAULT_SYSTEM).first(),
+            "corpus": Corpus.objects.filter(name=BUILT_IN_CORPUS).first(),
+        }
+        return usual | super().get_changeform_initial_data(request)
+
+    def save_model(self, request: HttpRequest, obj: Run, form: Any, change: bool) -> None:
+        if not change:
+            dispatch(services.plan_run(obj, account(request)))
+
+    def response_add(
+        self, request: HttpRequest, obj: Run, post_url_continue: Any = None
+    ) -> HttpResponse:
+        return redirect("run", obj.pk)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would list every turn."""
+        judgements = Judgement.objects.filter(turn__conversation__run__in=list(objs)).count()
+        counts = {"runs": len(objs), "ratings and corrections of their turns": judgements}
+        return [f"Run {run}" for run in objs], counts, set(), []
+
+    @admin.action(description="Cancel the selected runs")
+    def cancel(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
+        for run in runs:
+            services.cancel(run)
+
+    @admin.action(description="Score the selected runs again")
+    def score_again(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
+        for run in Run.objects.done().filter(pk__in=[run.pk for run in runs]):
+            score_run(run, list(load(run)))
+
+
+@admin.register(Upload)
+class UploadAdmin(RunAdmin):
+    add_form, add_title, add_button = UploadForm, "Score a predictions file", "Score"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        return super().get_queryset(request).filter(system=None)
+
+    def save_model(self, request: HttpRequest, obj: Run, form: Any, change: bool) -> None:
+        if not change:
+            obj.created_by = account(request)
+            uploads.add_upload(obj, form.dialogues)

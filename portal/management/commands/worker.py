@@ -1,0 +1,30 @@
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from dialogue_engine.errors import InputError
+from portal.management.base import PortalCommand
+
+
+class Command(PortalCommand):
+    help = "Run a Celery worker for one queue. Start as many of each as you have cores or GPUs for."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("queue", choices=("chat", "batch"))
+
+    def handle(self, *, queue: str, **_: Any) -> None:
+        if settings.EMBEDDED or settings.DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+            raise InputError(
+                "a worker needs DATABASE_URL and REDIS_URL; without them, use serve alone"
+            )
+        from portal import workers
+
+        workers.load_public_models()
+        workers.pick_up_unfinished(queue)
+        print(f"The {queue} worker is ready.", flush=True)
+        name = f"{queue}@{socket.gethostname()}"
+        workers.app.Worker(
+            hostname=name, quiet=True, redirect_stdouts=False, **workers.options(queue)
+        ).start()

@@ -1,0 +1,121 @@
+"""What the commands that make runs share: working without a server, and writing the results."""
+
+import os
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from dialogue_engine.corpora.predictions import read_references
+from dialogue_engine.dialogue import SPLITS
+from dialogue_engine.errors import InputError
+from dialogue_engine.replay import PROTOCOLS
+from evaluation.catalog.models import Corpus, Pack, System
+from evaluation.metrics.names import TITLES
+from evaluation.reports.formats import FORMATS, Format, report_format
+from evaluation.runs import services
+from evaluation.runs.models import Run
+from portal.management.base import PortalCommand
+
+
+class RunCommand(PortalCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--corpus", required=True)
+        add("--split", choices=SPLITS, default="test")
+        add("--protocol", choices=PROTOCOLS, default="rollout")
+        add("--pack", help="the tables to use, if not the corpus's own")
+        add("--references", type=Path, metavar="FILE", help="reference responses for BLEU")
+        add(
+            "--out",
+            type=Path,
+            action="append",
+            default=[],
+            metavar="REPORT",
+            help="in the format that its extension names; repeat for several",
+        )
+        add("--predictions", type=Path, metavar="FILE", help="in mwzeval's format, or SGD's")
+
+    def make(self, run: Run, options: dict[str, Any]) -> None:
+        """Bring a new run to its end."""
+        raise NotImplementedError
+
+    def handle(self, **options: Any) -> None:
+        outputs = [(path, report_format(path.name)) for path in options["out"]]
+        if options["predictions"]:
+            outputs.append((options["predictions"], FORMATS["predictions.json"]))
+        inputs = [options[name] for name in ("file", "references") if options.get(name)]
+        _check_outputs([path for path, _ in outputs], inputs)
+        run = Run(
+            corpus=Corpus.named(options["corpus"]),
+            split=options["split"],
+            protocol=options["protocol"],
+        )
+        run.pack = Pack.named(options["pack"]) if options["pack"] else None
+        if options["references"]:
+            run.references = read_references(options["references"], run.corpus.family)
+        self.make(run, options)
+        self._show(run)
+        for path, format in outputs:
+            _write(run, path, format)
+
+    def _show(self, run: Run) -> None:
+        report = run.report
+        self.stdout.write(f"Run {run.pk}: {report.caption}")
+        for name, f in report.metrics.items():
+            interval, note = f"[{f.low:.4f}, {f.high:.4f}]", report.coverage.note(f.dialogues)
+            self.stdout.write(f"  {name:36}{f.value:9.4f}  {interval}  {note}".rstrip())
+        for name, reason in report.unavailable.items():
+            if name in TITLES:
+                self.stdout.write(f"  {name:36}unavailable: {reason}")
+        if report.invented_slots:
+            self.stdout.write(f"Slots that the corpus lacks: {', '.join(report.invented_slots)}")
+        for warning in report.warnings:
+            print(f"Warning: {warning}", file=sys.stderr)
+
+
+def work_through(run: Run) -> None:
+    """Do here what the batch workers would do."""
+    services.plan_run(run)
+    try:
+        with tqdm(total=run.turns, desc="Evaluating", unit="turn", delay=1, mininterval=1) as bar:
+            for chunk_id in services.open_chunks(run):
+                services.work_on(chunk_id, bar.update)
+    except KeyboardInterrupt:
+        services.cancel(run)
+        raise
+    run.refresh_from_db()
+    if run.status != Run.Status.DONE:
+        raise InputError(f"run {run.pk} {run.status}. {run.error}")
+
+
+def dev_score(system: System, corpus: Corpus) -> float:
+    run = Run(system=system, corpus=corpus, split="dev")
+    work_through(run)
+    if "joint_goal_accuracy" not in run.report.metrics:
+        raise InputError(f"{corpus} has no states in dev to score against")
+    value: float = run.report.metrics["joint_goal_accuracy"].value
+    return value
+
+
+def _check_outputs(paths: list[Path], inputs: list[Path]) -> None:
+    """A bad path is found before the work, not after it."""
+    taken = [path.resolve() for path in inputs]
+    for path in paths:
+        if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+            raise InputError(
+                f"cannot write {path}: it must be a file in a folder that you can write to"
+            )
+        if path.resolve() in taken:
+            raise InputError(f"cannot write {path}: this command already uses that file")
+        taken.append(path.resolve())
+
+
+def _write(run: Run, path: Path, format: Format) -> None:
+    try:
+        with path.open("wb") as file:
+            format.write(run, file)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. Run {run.pk} is stored") from None

@@ -1,0 +1,39 @@
+"""Bringing the database up to date, which every command does before its own work."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from evaluation.catalog.builtins import install_builtins
+
+_ADVISORY_LOCK = 0xD1A1
+
+
+def prepare() -> None:
+    with _one_at_a_time():
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            print("Preparing the database...", file=sys.stderr)
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        install_builtins()
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Servers and workers often start together, and on PostgreSQL from different hosts."""
+    if connection.vendor != "postgresql":
+        with FileLock(settings.DATA_DIR / "prepare.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_ADVISORY_LOCK])

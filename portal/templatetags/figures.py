@@ -1,0 +1,53 @@
+"""How figures read on a page."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import template
+
+from evaluation.metrics.bootstrap import Figure
+from evaluation.metrics.names import TITLES, is_share, on_paper_scale
+from evaluation.reports.report import Coverage
+
+register = template.Library()
+
+
+@register.filter
+def metric_title(name: str) -> str:
+    return TITLES.get(name, name)
+
+
+@register.filter
+def value(figure: Figure, name: str = "") -> str:
+    return f"{on_paper_scale(name, figure.value):.1f}{'%' * is_share(name)}"
+
+
+@register.filter
+def interval(figure: Figure, name: str = "") -> str:
+    return f"{on_paper_scale(name, figure.low):.1f} to {on_paper_scale(name, figure.high):.1f}"
+
+
+@register.filter
+def points(number: float, name: str = "") -> str:
+    return f"{on_paper_scale(name, number):+.1f}"
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%"
+
+
+@register.filter
+def coverage_note(dialogues: int, of: int) -> str:
+    return Coverage(dialogues, of).note()
+
+
+@register.filter
+def duration(time: timedelta) -> str:
+    seconds = max(1, round(time.total_seconds()))
+    return f"{seconds} s" if seconds < 90 else f"{round(seconds / 60)} min"
+
+
+@register.filter
+def lookup(mapping: dict[str, Any] | None, key: str) -> Any:
+    return (mapping or {}).get(key)

@@ -1,0 +1,49 @@
+from django.contrib import admin
+from django.contrib.auth import views as auth
+from django.urls import path, reverse_lazy
+from django.views.generic import RedirectView
+
+import portal.admin
+import portal.workers  # noqa: F401 - the Celery app that views send tasks through
+from portal.views import accounts, annotation, chat, comparison, corpora, explorer, runs
+from portal.views.health import healthz
+from portal.views.tables import tables
+
+change_password = auth.PasswordChangeView.as_view(
+    template_name="accounts/password.html", success_url=reverse_lazy("home")
+)
+
+urlpatterns = [
+    path("", chat.chat, name="home"),
+    path("chat/new/", chat.new_chat, name="new_chat"),
+    path("chat/<uuid:key>/", chat.chat, name="chat"),
+    path("chat/<uuid:key>/delete/", chat.delete_chat, name="delete_chat"),
+    path("turns/<int:pk>/", chat.inspector, name="inspector"),
+    path("turns/<int:pk>/rate/", chat.rate, name="rate"),
+    path("turns/<int:pk>/correct/", annotation.correct, name="correct"),
+    path("tables/", tables, name="tables"),
+    path("tables/<str:name>/", tables, name="tables"),
+    path("annotate/", annotation.queues, name="queues"),
+    path("annotate/<slug:key>/", annotation.next_turn, name="next_turn"),
+    path("annotate/<slug:key>/after/<int:after>/", annotation.next_turn, name="next_turn"),
+    path("annotate/<slug:key>/<int:pk>/", annotation.review, name="review"),
+    path("runs/", runs.runs, name="runs"),
+    path("runs/<int:pk>/", runs.run_page, name="run"),
+    path("runs/<int:pk>/cancel/", runs.cancel, name="cancel_run"),
+    path("runs/<int:pk>/resume/", runs.resume, name="resume_run"),
+    path("runs/<int:pk>/report.<str:ending>", runs.download, name="download"),
+    path("runs/<int:pk>/errors/", explorer.errors, name="errors"),
+    path("runs/<int:pk>/dialogues/<int:dialogue_id>/", explorer.side_by_side, name="side_by_side"),
+    path("runs/<int:pk>/versus/<int:other>/", comparison.compare, name="compare"),
+    path("leaderboard/", comparison.leaderboard, name="leaderboard"),
+    path("corpora/", corpora.corpora, name="corpora"),
+    path("corpora/<int:pk>/", corpora.corpus_page, name="corpus"),
+    path("corpora/dialogues/<int:pk>/", corpora.dialogue_page, name="corpus_dialogue"),
+    path("sign-in/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("sign-out/", auth.LogoutView.as_view(), name="logout"),
+    path("password/", change_password, name="password_change"),
+    path("setup/<str:token>/", accounts.setup, name="setup"),
+    path("healthz", healthz),
+    path("favicon.ico", RedirectView.as_view(url="/static/icon.svg")),
+    path("admin/", admin.site.urls),
+]

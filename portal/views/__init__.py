@@ -1,0 +1,1 @@
+"""Pages. They translate requests; the services do the work."""

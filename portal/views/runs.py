@@ -1,0 +1,89 @@
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator
+from typing import IO
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from evaluation.metrics.names import HEADLINE
+from evaluation.reports.formats import FORMATS
+from evaluation.reports.page import page_context
+from evaluation.runs import services
+from evaluation.runs.models import Run
+from evaluation.runs.tasks import dispatch
+from portal.accounts import researcher_required
+
+_PAGE = 30
+_COLUMNS = 4
+
+
+@researcher_required
+def runs(request: HttpRequest) -> HttpResponse:
+    page = Paginator(Run.objects.for_listing(), _PAGE).get_page(request.GET.get("page"))
+    columns = [name for name in HEADLINE if any(name in (run.headline or ()) for run in page)]
+    return render(request, "runs/runs.html", {"page": page, "columns": columns[:_COLUMNS]})
+
+
+@researcher_required
+def run_page(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run.objects.select_related("corpus"), pk=pk)
+    is_poll = request.headers.get("HX-Request") == "true"
+    if is_poll and not run.is_active:
+        return HttpResponseClientRefresh()
+    if run.status != Run.Status.DONE:
+        done, left = run.progress()
+        template = "runs/progress.html" if is_poll else "runs/unfinished.html"
+        return render(request, template, {"run": run, "done": done, "left": left})
+    others = Run.objects.done().for_listing().filter(corpus=run.corpus, split=run.split)
+    context = page_context(run) | {
+        "formats": FORMATS,
+        "queue": f"run-{pk}",
+        "others": others.exclude(pk=pk)[:100],
+    }
+    return render(request, "runs/run.html", context)
+
+
+@require_POST
+@researcher_required
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    services.cancel(get_object_or_404(Run, pk=pk))
+    return redirect("run", pk)
+
+
+@require_POST
+@researcher_required
+def resume(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    services.resume(run)
+    dispatch(run)
+    return redirect("run", pk)
+
+
+@researcher_required
+def download(request: HttpRequest, pk: int, ending: str) -> StreamingHttpResponse:
+    run = get_object_or_404(Run.objects.done(), pk=pk)
+    if ending not in FORMATS:
+        raise Http404
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the stream closes it
+    FORMATS[ending].write(run, file)
+    name = f"{slugify(f'run {run.pk} {run.name} {run.corpus} {run.split}')}.{ending}"
+    headers = {
+        "Content-Type": FORMATS[ending].content_type,
+        "Content-Length": str(file.seek(0, 2)),
+        "Content-Disposition": content_disposition_header(True, name) or "",
+    }
+    return StreamingHttpResponse(_blocks(file), headers=headers)
+
+
+async def _blocks(file: IO[bytes]) -> AsyncIterator[bytes]:
+    """Under ASGI, Django would read an ordinary file into memory whole."""
+    with file:
+        file.seek(0)
+        while block := await asyncio.to_thread(file.read, 1 << 18):
+            yield block

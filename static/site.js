@@ -1,0 +1,20 @@
+// Small behaviours that any page can use.
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+  const button = event.submitter;
+  if (button?.dataset.busy) {
+    button.value = button.dataset.busy;
+    button.disabled = true;
+  }
+});
+
+document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(event.target) || event.target.closest("a")) menu.open = false;
+  }
+});
+
+document.addEventListener("htmx:afterRequest", (event) => {
+  document.getElementById("request-failed").hidden = Boolean(event.detail.successful);
+});
