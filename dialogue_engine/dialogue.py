@@ -15,6 +15,8 @@ from dialogue_engine.state import State
 
 Split = Literal["train", "dev", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
+SPLIT_NAMES: dict[str, Split] = {"val": "dev", "valid": "dev", "validation": "dev"}
+SPLIT_NAMES |= {split: split for split in SPLITS}
 TurnType = Literal["task", "chitchat"]
 
 

@@ -1,12 +1,17 @@
 """A model field for the engine's typed records."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from django.db import models
 
+if TYPE_CHECKING:
+    _Field = models.Field[Any, Any]
+else:
+    _Field = models.Field
 
-class RecordField(models.TextField):  # type: ignore[type-arg]
+
+class RecordField(_Field):
     """Holds a msgspec record as JSON text.
 
     Text, unlike PostgreSQL's jsonb, keeps the order of keys and can hold an escaped NUL.
@@ -14,7 +19,11 @@ class RecordField(models.TextField):  # type: ignore[type-arg]
 
     def __init__(self, shape: Any = Any, **options: Any) -> None:
         self._decoder = msgspec.json.Decoder(shape)
-        super().__init__(**options | {"editable": False})
+        options["editable"] = False
+        super().__init__(**options)
+
+    def get_internal_type(self) -> str:
+        return "TextField"
 
     def from_db_value(self, value: str | None, *_: object) -> Any:
         return None if value is None else self._decoder.decode(value)

@@ -3,6 +3,7 @@
 import os
 import sys
 
+import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
@@ -13,4 +14,10 @@ def main() -> None:
         import portal.settings  # noqa: F401 - Django would hide the reason behind "unknown command"
     except ImproperlyConfigured as error:
         sys.exit(f"Error: {error}")
+    if sys.argv[1:2] in (["createsuperuser"], ["changepassword"], ["shell"]):
+        # Django's own commands, which would not prepare a new data folder themselves.
+        django.setup()
+        from portal.preparation import prepare
+
+        prepare()
     execute_from_command_line()

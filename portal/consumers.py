@@ -4,12 +4,12 @@ import asyncio
 import logging
 from collections.abc import Callable
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import msgspec
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.http.request import split_domain_port, validate_host
 from django.template.loader import render_to_string
 from kombu.exceptions import OperationalError as BrokerError
 
@@ -48,8 +48,8 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     _watcher: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
-        found = _is_our_origin(dict(self.scope["headers"])) and await in_thread(self._find)
-        if not found:
+        found = await in_thread(self._find)
+        if not found or not _is_our_origin(dict(self.scope["headers"])):
             await self.close()
             return
         self.conversation = found
@@ -158,5 +158,5 @@ def _is_our_origin(headers: dict[bytes, bytes]) -> bool:
     origin, host = headers[b"origin"].decode("latin-1"), headers.get(b"host", b"").decode("latin-1")
     if origin == settings.PORTAL_URL:
         return True
-    is_allowed = urlsplit(origin).hostname in (name.strip("[]") for name in settings.ALLOWED_HOSTS)
+    is_allowed = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
     return is_allowed and origin == f"http://{host}"

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotFound
 
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -20,7 +20,8 @@ Application = Callable[[Message, Receive, Send], Awaitable[None]]
 
 def guards(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
     def middleware(request: HttpRequest) -> HttpResponse:
-        response = respond(request)
+        # PostgreSQL cannot look up a NUL.
+        response = HttpResponseNotFound() if "\0" in request.path else respond(request)
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         # Nearly every page shows someone's conversation.
         response.headers.setdefault("Cache-Control", "private, no-store")

@@ -25,7 +25,7 @@ DATA_DIR = DATA_DIR.expanduser().resolve()
 MODELS_DIR = Path(env("PORTAL_MODELS_DIR") or DATA_DIR / "models")
 BACKBONES_DIR = Path(os.environ["PORTAL_BACKBONES_DIR"]) if env("PORTAL_BACKBONES_DIR") else None
 CORPUS_MIRROR = env("PORTAL_CORPUS_MIRROR", "").rstrip("/")
-MODEL_RUNTIME = env("PORTAL_RUNTIME", "auto")
+MODEL_RUNTIME: Any = env("PORTAL_RUNTIME", "auto")
 if MODEL_RUNTIME not in ("auto", "ctranslate2", "transformers"):
     raise ImproperlyConfigured("PORTAL_RUNTIME must be auto, ctranslate2 or transformers")
 

@@ -1,6 +1,6 @@
 """Downloading a corpus: an official one by name, from its pinned commit, or any by URL."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http.client import HTTPException
 from pathlib import Path, PurePosixPath
@@ -77,18 +77,18 @@ def fetched(source: str, host: str = GITHUB) -> Iterator[Path]:
         with tqdm(desc="Downloading", unit="B", unit_scale=True, delay=1) as progress:
             room = MAX_BYTES
             for path, url in urls.items():
-                room -= _download(url, Path(scratch, path), room, progress)
+                room -= _download(url, Path(scratch, path), room, progress.update)
         yield Path(scratch, *urls) if len(urls) == 1 else Path(scratch)
 
 
-def _download(url: str, target: Path, room: int, progress: "tqdm[None]") -> int:
+def _download(url: str, target: Path, room: int, advanced: Callable[[int], object]) -> int:
     size = 0
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with urlopen(url, timeout=_TIMEOUT_SECONDS) as response, target.open("wb") as file:
             while (response.length or 0) + size <= room and (block := response.read(1 << 20)):
                 size += file.write(block)
-                progress.update(len(block))
+                advanced(len(block))
             left = response.length or 0
     except (OSError, HTTPException, ValueError) as error:
         raise InputError(f"cannot download {url}: {error}") from None

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from dialogue_engine import state as states
+from dialogue_engine.acts import Act
 from dialogue_engine.corpora import multiwoz_terms as terms
 from dialogue_engine.corpora.corpus import Corpus, Family
 from dialogue_engine.dialogue import Dialogue, Goal, Split, Turn
@@ -50,8 +51,8 @@ def read(files: Files) -> Corpus | None:
                     continue
                 place = msgspec.convert(fields, _Place, strict=False)
                 own = {k: v for k, v in fields.items() if k not in _Place.__struct_fields__}
-                turn = msgspec.convert(own, Turn)
-            except msgspec.ValidationError as error:
+                turn = msgspec.convert(_with_acts_read(own), Turn)
+            except (msgspec.ValidationError, InputError) as error:
                 raise InputError(f"{line}: {error}") from None
             _, turns = found.setdefault((place.split, str(place.dialogue)), (place, {}))
             number = len(turns) + 1 if place.turn is None else place.turn
@@ -67,6 +68,15 @@ def write_line(dialogue: Dialogue, number: int, turn: Turn, notes: object = None
     place = {"dialogue": dialogue.id, "split": dialogue.split, "turn": number}
     fields = place | msgspec.to_builtins(turn) | ({"notes": notes} if notes else {})
     return msgspec.json.encode(fields) + b"\n"
+
+
+def _with_acts_read(fields: dict[str, Any]) -> dict[str, Any]:
+    """An act may also be written as people write it: `hotel-inform(name=the mill)`."""
+    return fields | {
+        name: [Act.parse(act) if isinstance(act, str) else act for act in fields[name]]
+        for name in ("acts", "user_acts")
+        if isinstance(fields.get(name), list)
+    }
 
 
 def _dialogue(place: _Place, turns: dict[int, Turn], name: str) -> Dialogue:

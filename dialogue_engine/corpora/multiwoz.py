@@ -11,13 +11,12 @@ from dialogue_engine.acts import Act
 from dialogue_engine.corpora import multiwoz_terms as terms
 from dialogue_engine.corpora.corpus import Corpus
 from dialogue_engine.corpora.spans import delexicalise
-from dialogue_engine.dialogue import Dialogue, Goal, Split, Turn, last_state
+from dialogue_engine.dialogue import SPLIT_NAMES, Dialogue, Goal, Split, Turn, last_state
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files, parse_json
 from dialogue_engine.values import DONTCARE
 
 _FUSEDCHAT_CREDIT = f"FusedChat: Young et al. 2022. MIT licence. {terms.CREDIT}"
-_SPLIT_NAMES: dict[str, Split] = {"train": "train", "val": "dev", "dev": "dev", "test": "test"}
 _GOAL_SERVICES = (*terms.SCHEMA, "hospital", "police")
 
 # A turn without acts holds a string such as "No Annotation".
@@ -50,7 +49,7 @@ class _Dialogue(Struct):
 def read(files: Files) -> Corpus | None:
     fused = files.find("fusedchat_lexicalized.json")
     whole = fused or files.find("data.json")
-    paths = [whole] if whole else files.glob(*(f"{name}.json" for name in _SPLIT_NAMES))
+    paths = [whole] if whole else files.glob(*(f"{name}.json" for name in SPLIT_NAMES))
     if not paths and len(files.paths) == 1:
         paths = files.glob("*.json")
     if not paths:
@@ -61,7 +60,7 @@ def read(files: Files) -> Corpus | None:
     for path in paths:
         # Split lists name dev and test only. With no lists at all, nothing may be assumed
         # safe to train on.
-        named = _SPLIT_NAMES.get(PurePosixPath(path.lower()).stem)
+        named = SPLIT_NAMES.get(PurePosixPath(path.lower()).stem)
         for written_id, raw in files.json(path, dict[str, Raw]).items():
             key, place = terms.dialogue_id(written_id), f"{path}, dialogue {written_id}"
             source = parse_json(raw, _Dialogue, place)
@@ -94,7 +93,7 @@ def _listed_splits(files: Files) -> dict[str, Split]:
             )
     return {
         terms.dialogue_id(key): split
-        for name, split in _SPLIT_NAMES.items()
+        for name, split in SPLIT_NAMES.items()
         for key in lists.get(name, ())
     }
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from dialogue_engine.corpora import jsonl, sgd
 from dialogue_engine.corpora import multiwoz_terms as terms
@@ -31,7 +32,16 @@ def read_predictions(path: Path, family: str, name: str | None = None) -> list[P
     """Read a file, or a folder or zip of SGD's files, and tell its format from its shape."""
     with open_files(path, name) as files:
         if own := jsonl.read(files):
-            found = [Prediction(dialogue.id, dialogue.turns) for dialogue in own.dialogues]
+            found = [
+                Prediction(
+                    dialogue.id,
+                    tuple(
+                        replace(t, state=t.state and _state(t.state, family))
+                        for t in dialogue.turns
+                    ),
+                )
+                for dialogue in own.dialogues
+            ]
         else:
             paths = files.glob("dialogues_*.json") or files.glob("*.json") or files.paths[:1]
             found = [each for path in paths for each in _read_json(files, path, family)]
@@ -67,7 +77,7 @@ def _read_json(files: Files, path: str, family: str) -> Iterator[Prediction]:
                 Turn(
                     "",
                     user_acts=tuple(
-                        msgspec.structs.replace(act, slot=_slot(act.service, act.slot, family))
+                        replace(act, slot=_slot(act.service, act.slot, family))
                         for act in turn.user_acts or ()
                         if act.intent == "request"
                     ),

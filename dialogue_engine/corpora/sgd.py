@@ -11,7 +11,7 @@ from dialogue_engine.acts import Act
 from dialogue_engine.corpora import multiwoz_terms as terms
 from dialogue_engine.corpora.corpus import Corpus
 from dialogue_engine.corpora.spans import delexicalise
-from dialogue_engine.dialogue import SPLITS, Dialogue, Split, Turn, last_state
+from dialogue_engine.dialogue import SPLIT_NAMES, Dialogue, Split, Turn, last_state
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files
 from dialogue_engine.schema import Service, make_schema
@@ -71,9 +71,15 @@ def read(files: Files) -> Corpus | None:
         return None
     if not schema_paths:
         raise InputError(f"{files.name}: has {paths[0]} but no schema.json")
-    services = {path: files.json(path, list[Service]) for path in schema_paths}
+    # With the outer folder's own name, in case that is the split's.
+    outer = PurePosixPath(files.name).stem
+    services = {f"{outer}/{path}": files.json(path, list[Service]) for path in schema_paths}
     schema = make_schema([service for listed in services.values() for service in listed])
-    sources = ((path, source) for path in paths for source in files.json(path, list[SgdDialogue]))
+    sources = (
+        (f"{outer}/{path}", source)
+        for path in paths
+        for source in files.json(path, list[SgdDialogue])
+    )
     if terms.SCHEMA.keys() <= schema.keys():
         acts_path = files.find("dialog_acts.json")
         acts = files.json(acts_path, dict[str, dict[int, _MultiwozActs]]) if acts_path else {}
@@ -151,8 +157,7 @@ def multiwoz_dialogue(
 
 
 def _split(path: str) -> Split:
-    folder = PurePosixPath(path.lower()).parent.name
-    return next((split for split in SPLITS if split == folder), "test")
+    return SPLIT_NAMES.get(PurePosixPath(path.lower()).parent.name, "test")
 
 
 def _exchanges(source: SgdDialogue, path: str) -> Iterator[tuple[Utterance, Utterance | None]]:

@@ -11,13 +11,12 @@ from dialogue_engine.acts import GENERAL, Act
 from dialogue_engine.corpora import multiwoz_terms as terms
 from dialogue_engine.corpora.corpus import Corpus
 from dialogue_engine.corpora.spans import delexicalise
-from dialogue_engine.dialogue import Dialogue, Goal, Split, Turn
+from dialogue_engine.dialogue import SPLIT_NAMES, Dialogue, Goal, Turn
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files
 from dialogue_engine.schema import Intent, Schema, Service, Slot
 from dialogue_engine.state import State
 
-_SPLITS: dict[str, Split] = {"train": "train", "validation": "dev", "dev": "dev", "test": "test"}
 _CREDITS = {"camrest": "CamRest: Wen et al. 2016."}
 
 
@@ -101,7 +100,7 @@ def _schema(ontology: _Ontology) -> Schema:
 
 def _dialogue(source: _Dialogue, path: str) -> Dialogue:
     place = f"{path}, dialogue {source.dialogue_id}"
-    if source.data_split not in _SPLITS:
+    if source.data_split not in SPLIT_NAMES:
         raise InputError(f"{place}: unknown split {source.data_split!r}")
     turns: list[Turn] = []
     for said in source.turns:
@@ -124,7 +123,7 @@ def _dialogue(source: _Dialogue, path: str) -> Dialogue:
             )
         else:
             raise InputError(f"{place}: unknown speaker {said.speaker!r}")
-    return Dialogue(source.dialogue_id, tuple(turns), _SPLITS[source.data_split])
+    return Dialogue(source.dialogue_id, tuple(turns), SPLIT_NAMES[source.data_split])
 
 
 def _name(slot: str) -> str:

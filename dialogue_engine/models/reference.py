@@ -13,8 +13,8 @@ _BATCH = 64
 
 
 class ReferenceModel:
-    def __init__(self, checkpoint: Checkpoint, backbone: str) -> None:
-        self.device = "cuda" if torch.cuda.is_available() else "cpu"
+    def __init__(self, checkpoint: Checkpoint, backbone: str, device: str = "") -> None:
+        self.device = device or ("cuda" if torch.cuda.is_available() else "cpu")
         model, self._tokenizer = load_merged(checkpoint, backbone)
         self._model = model.to(self.device)
         self._tokenizer.truncation_side = "left"

@@ -36,7 +36,11 @@ class ModelStore:
             return self.runtime
         import ctranslate2
 
-        return "transformers" if ctranslate2.get_cuda_device_count() else "ctranslate2"
+        if not ctranslate2.get_cuda_device_count():
+            return "ctranslate2"
+        import torch
+
+        return "transformers" if torch.cuda.is_available() else "ctranslate2"
 
     def load(self, folder: Path) -> Generate:
         """Return a checkpoint's model. Each is loaded once, whichever thread asks first."""

@@ -21,6 +21,7 @@ _SAME = {"true": "yes", "false": "no", "y": "yes", "n": "no", "yes": "true", "no
 
 def read_table(files: Files, path: str, service: Service, about: ServiceSettings) -> list[Row]:
     columns = {normalise(name) or name: name for name in (*service.slot, CAPACITY)}
+    cells: Iterator[tuple[int, dict[str, str]]]
     if path.lower().endswith(".json"):
         records = files.json(path, list[dict[str, str | int | float | bool | None]])
         cells = (

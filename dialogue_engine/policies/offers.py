@@ -135,7 +135,7 @@ def _no_match(move: Move, wishes: Wishes) -> int | None:
         return None
     row = _offer_nearest(move, wishes, set())
     if row is None and wishes:
-        slot = next(iter(unheard_of or reversed(wishes)))
+        slot = next(iter(unheard_of), [*wishes][-1])
         others = {s: v for s, v in wishes.items() if s != slot and s not in unheard_of}
         _ask_with_options(move, slot, search.matches(pack, service, others))
     return row

@@ -20,9 +20,15 @@ class TemplateResponder:
             context.having(
                 response=_Writer(context, self._pack, placeholders=False).response(),
                 delexicalised=_Writer(context, self._pack, placeholders=True).response(),
+                active=_spoken_of(context.turn.acts or ()),
             )
             for context in contexts
         ]
+
+
+def _spoken_of(acts: Sequence[Act]) -> tuple[str, ...]:
+    services = (act.service for act in acts if act.service != GENERAL and act.intent != "defer")
+    return tuple(dict.fromkeys(services))
 
 
 class _Writer:

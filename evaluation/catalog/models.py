@@ -9,9 +9,10 @@ from django.db import models
 from msgspec import Struct
 
 from dialogue_engine import systems
+from dialogue_engine.corpora.corpus import Family
 from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.errors import InputError
-from dialogue_engine.models.checkpoint import Card
+from dialogue_engine.models import checkpoint
 from dialogue_engine.packs import pack as engine
 from dialogue_engine.schema import Schema
 from evaluation.fields import RecordField
@@ -88,7 +89,7 @@ class SplitSummary(Struct, frozen=True):
 
 class Corpus(Named):
     layout = models.CharField(max_length=40, editable=False)
-    family = models.CharField(max_length=10, editable=False)
+    family: Family = models.CharField(max_length=10, editable=False)  # type: ignore[assignment]
     credit = models.TextField(blank=True)
     schema = RecordField(Schema)
     seen_services = models.JSONField(default=list, editable=False)
@@ -132,13 +133,16 @@ class Checkpoint(Named):
     # Absolute, or relative to the fixtures if it is built in, or else to the data folder.
     location = models.CharField(max_length=500)
     is_built_in = models.BooleanField(default=False, editable=False)
-    card = RecordField(Card)
+    card = RecordField(checkpoint.Card)
     digest = models.CharField(max_length=16, editable=False)
 
     @property
     def folder(self) -> Path:
         base: Path = settings.FIXTURES_DIR if self.is_built_in else settings.DATA_DIR
         return base / self.location
+
+    def trained_on(self) -> set[str]:
+        return checkpoint.Checkpoint(self.folder).trained_on
 
 
 class System(Named):
@@ -149,9 +153,8 @@ class System(Named):
     is_public = models.BooleanField("open to visitors", default=False)
 
     def pin(self) -> "Pin":
-        checkpoint = self.checkpoint
-        tracker, weights = checkpoint.card.method, checkpoint.digest
-        return Pin(self.name, tracker, checkpoint.name, weights, self.policy, self.responder)
+        used = self.checkpoint
+        return Pin(self.name, used.card.method, used.name, used.digest, self.policy, self.responder)
 
     def can_serve(self, services: list[str]) -> bool:
         return not set(services).isdisjoint(self.checkpoint.card.services)

@@ -72,7 +72,7 @@ def train(job: Training, report: Callable[[trainer.Step], None]) -> System:
         dev_scores={},
     )
     seen = {fingerprint(dialogue) for source in real for dialogue in source.dialogues}
-    seen |= engine.Checkpoint(job.parent.folder).trained_on if job.parent else set()
+    seen |= job.parent.trained_on() if job.parent else set()
     (job.folder / engine.TRAINED_ON).write_text("\n".join(sorted(seen)) + "\n")
     engine.write_card(job.folder, card)
     (job.folder / trainer.PROGRESS).unlink()

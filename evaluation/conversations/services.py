@@ -34,12 +34,7 @@ def send(conversation: Conversation, text: str, message_key: str | None = None) 
     if not text.strip():
         raise InputError("Type a message first.")
     with transaction.atomic():
-        if (
-            not Conversation.objects.select_for_update(no_key=True)
-            .filter(pk=conversation.pk)
-            .exists()
-        ):
-            raise InputError("This conversation has been deleted. Start a new one.")
+        _lock(conversation)
         earlier = list(conversation.turns.values_list("message_key", "status"))
         if message_key and any(key == message_key for key, _ in earlier):
             return conversation.turns.get(message_key=message_key)
@@ -58,7 +53,7 @@ def send(conversation: Conversation, text: str, message_key: str | None = None) 
 def retry(conversation: Conversation, index: int) -> Turn:
     """Queue a failed turn again, unless a later one has been answered without it."""
     with transaction.atomic():
-        Conversation.objects.select_for_update(no_key=True).filter(pk=conversation.pk).exists()
+        _lock(conversation)
         if not 0 <= index < conversation.turns.count():
             raise InputError("There is no such turn.")
         if conversation.turns.filter(~Q(status=Turn.Status.FAILED), index__gt=index).exists():
@@ -72,3 +67,8 @@ def retry(conversation: Conversation, index: int) -> Turn:
 def fail_overdue(conversation: Conversation) -> None:
     overdue = conversation.turns.waiting().filter(queued__lt=timezone.now() - PATIENCE)
     overdue.update(status=Turn.Status.FAILED, error="No worker answered in time.")
+
+
+def _lock(conversation: Conversation) -> None:
+    if not Conversation.objects.select_for_update(no_key=True).filter(pk=conversation.pk).first():
+        raise InputError("This conversation has been deleted. Start a new one.")

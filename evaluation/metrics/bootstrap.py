@@ -58,7 +58,9 @@ class Resampler:
 
 
 def ratio(part: Estimate, whole: Estimate, empty: float = np.nan) -> Estimate:
-    return np.divide(part, whole, out=np.full(np.shape(part), empty, float), where=whole > 0)
+    result = np.full(np.shape(part), empty, float)
+    np.divide(part, whole, out=result, where=whole > 0)
+    return result
 
 
 def precision_recall_f1(hit: Estimate, extra: Estimate, missed: Estimate) -> dict[str, Estimate]:
@@ -78,6 +80,5 @@ def figure(estimate: Estimate, dialogues: int) -> Figure | None:
         return None
     resampled = np.sort(estimate[~np.isnan(estimate)])
     low, high = resampled[int(0.025 * len(resampled))], resampled[int(0.975 * len(resampled))]
-    return Figure(
-        *(round(float(x), 6) for x in (value, min(low, value), max(high, value))), dialogues
-    )
+    low, high = min(float(low), value), max(float(high), value)
+    return Figure(round(value, 6), round(low, 6), round(high, 6), dialogues)

@@ -27,7 +27,7 @@ def write_jsonl(run: Run, file: BinaryIO) -> None:
     corpus = run.corpus
     header = jsonl.Header(
         1, corpus.family, corpus.credit, [*corpus.schema.values()], run.report.run
-    )  # type: ignore[arg-type]
+    )
     file.write(msgspec.json.encode(header) + b"\n")
     for each in exported_turns(run):
         notes = {"gold": each.gold, "state_right": each.state_right, "judgements": each.judgements}

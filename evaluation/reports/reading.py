@@ -41,7 +41,7 @@ def exported_turns(run: Run) -> Iterator[ExportedTurn]:
     rows = Judgement.objects.filter(turn__conversation__run=run).order_by("pk")
     for row in rows.values("turn__conversation__gold", "turn__index", "annotator", *_JUDGED):
         number = numbers.setdefault(row["annotator"], len(numbers) + 1)
-        said = {name: row[name] for name in _JUDGED if row[name] not in (None, "")}  # type: ignore[literal-required]
+        said = {name: row[name] for name in _JUDGED if row[name] not in (None, "")}
         judgements[row["turn__conversation__gold"], row["turn__index"]].append(
             {"annotator": number} | said
         )

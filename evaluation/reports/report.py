@@ -60,8 +60,8 @@ class Report(Struct, frozen=True, kw_only=True):
         run, note = self.run, self.coverage.note()
         return (
             f"{run['system']} on {run['corpus']}, {run['split']} split, "
-            f"{run['protocol']} protocol, {self.coverage.dialogues:,} of {self.coverage.of:,} dialogues"
-            f"{f' ({note})' if note else ''}, scorer version {run['scorer_version']}."
+            f"{run['protocol']} protocol, {self.coverage.dialogues:,} of {self.coverage.of:,} "
+            f"dialogues{f' ({note})' if note else ''}, scorer version {run['scorer_version']}."
         )
 
 

@@ -29,7 +29,7 @@ def figure_rows(report: Report) -> Iterator[Cells]:
             for name, f in row.figures.items():
                 coverage = report.coverage.note() or "whole split"
                 yield name, f.value, f.low, f.high, coverage, section, row.name, row.support, None
-    notes = [
+    notes: list[tuple[str, str | None, str | int | None]] = [
         *(("unavailable", name, reason) for name, reason in report.unavailable.items()),
         *(("warnings", None, warning) for warning in report.warnings),
         *(("invented slots", name, turns) for name, turns in report.invented_slots.items()),

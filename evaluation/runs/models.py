@@ -110,6 +110,8 @@ class Chunk(models.Model):
     dialogue_ids = models.JSONField()
     attempts = models.PositiveSmallIntegerField(default=0)
     started = models.DateTimeField(null=True)
+    # When its worker last gave a sign of life.
+    touched = models.DateTimeField(null=True)
     turns_done = models.PositiveIntegerField(default=0)
     is_stored = models.BooleanField(default=False)
 

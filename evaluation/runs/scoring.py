@@ -11,10 +11,10 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from dialogue_engine.models.checkpoint import Checkpoint
 from dialogue_engine.values import alternatives
 from evaluation import metrics
 from evaluation.bulk import insert_rows
+from evaluation.catalog.models import Checkpoint
 from evaluation.catalog.services import digest_of
 from evaluation.metrics import bootstrap, errors
 from evaluation.metrics.names import HEADLINE
@@ -107,7 +107,8 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
         names = ", ".join(short[:_NAMED_IN_A_WARNING]) + more
         yield f"Too few turns are predicted for {names}. The missing turns count as wrong."
     if run.pin:
-        trained_on = Checkpoint(run.pin.resolve().checkpoint).trained_on
+        used = Checkpoint.objects.filter(digest=run.pin.weights).first()
+        trained_on = used.trained_on() if used else set()
         if seen := sum(each.gold.fingerprint in trained_on for each in dialogues):
             yield f"The tracker was trained on {seen} of these dialogues, which flatters it."
         if not run.pack:

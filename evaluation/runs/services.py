@@ -1,7 +1,9 @@
 """Batch runs: planning one, working through its chunks, and stopping or resuming it."""
 
 import logging
+import time
 from collections.abc import Callable
+from datetime import timedelta
 from random import Random
 
 from django.contrib.auth.models import User
@@ -13,16 +15,18 @@ from dialogue_engine.errors import InputError
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.replay import replay
 from dialogue_engine.systems import assemble
-from evaluation.catalog.models import CorpusDialogue
+from evaluation.catalog.models import Checkpoint, CorpusDialogue
 from evaluation.catalog.selection import working_pack
 from evaluation.catalog.services import model_store
 from evaluation.runs.models import Chunk, Run
 from evaluation.runs.scoring import SAMPLE_SEED, score_run
 from evaluation.runs.storage import Stored, load, store
 
-# About ten seconds of the default system's work on two cores.
+# About twenty seconds of the default system's work on two cores.
 CHUNK_TURNS = 1000
 MAX_ATTEMPTS = 4
+# A worker that gives no sign of life for this long is taken for dead.
+LEASE = timedelta(seconds=20)
 
 logger = logging.getLogger(__name__)
 
@@ -67,19 +71,17 @@ def open_chunks(run: Run) -> list[int]:
 
 def work_on(chunk_id: int, advanced: Callable[[int], object] = int) -> None:
     """Predict and store a chunk, and score the run if that was its last. Safe to run twice."""
-    active = Chunk.objects.filter(run__in=Run.objects.active())
-    chunk = active.filter(pk=chunk_id).select_related("run__corpus").first()
+    chunk = _claim(chunk_id)
     if chunk is None:
         return
     run = chunk.run
     try:
         if chunk.attempts >= MAX_ATTEMPTS:
             raise InputError(f"Its worker stopped {MAX_ATTEMPTS} times on the same dialogues.")
-        Chunk.objects.filter(pk=chunk.pk).update(attempts=F("attempts") + 1)
         if not chunk.is_stored:
             _predict(chunk, advanced)
-        if not run.chunks.filter(is_stored=False).exists() and active.filter(pk=chunk_id).exists():
-            run.refresh_from_db()
+        run.refresh_from_db()
+        if run.is_active and not run.chunks.filter(is_stored=False).exists():
             score_run(run, list(load(run)))
     except (OperationalError, InterfaceError):
         raise
@@ -90,6 +92,21 @@ def work_on(chunk_id: int, advanced: Callable[[int], object] = int) -> None:
         _stop(run, Run.Status.FAILED, f"{type(error).__name__}: {error}")
 
 
+def _claim(chunk_id: int) -> Chunk | None:
+    """Take a chunk that has work left. If another worker has it, see whether that one lives."""
+    row = Chunk.objects.filter(pk=chunk_id, run__in=Run.objects.active())
+    while chunk := row.select_related("run__corpus").first():
+        if chunk.is_stored and chunk.run.chunks.filter(is_stored=False).exists():
+            return None
+        now = timezone.now()
+        is_free = chunk.touched is None or now - chunk.touched > LEASE
+        unchanged = Chunk.objects.filter(pk=chunk_id, touched=chunk.touched)
+        if is_free and unchanged.update(touched=now, attempts=F("attempts") + 1):
+            return chunk
+        time.sleep(0.25)
+    return None
+
+
 def cancel(run: Run) -> None:
     _stop(run, Run.Status.CANCELLED)
 
@@ -98,13 +115,15 @@ def cancel(run: Run) -> None:
 def resume(run: Run) -> None:
     stopped = Run.objects.filter(pk=run.pk, status__in=(Run.Status.CANCELLED, Run.Status.FAILED))
     if stopped.update(status=Run.Status.QUEUED, error="", finished=None):
-        run.chunks.update(attempts=0)
+        run.chunks.update(attempts=0, touched=None)
 
 
 def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
     run, models = chunk.run, model_store()
     still_active = Run.objects.active().filter(pk=run.pk)
     still_active.update(status=Run.Status.RUNNING, origin=models.runtime_name())
+    if Checkpoint.named(run.pin.checkpoint).digest != run.pin.weights:
+        raise InputError("The tracker's weights have changed since the run began. Launch it anew.")
     pack = working_pack(run.corpus, run.pack)
     pipeline = assemble(run.pin.resolve(), pack, RehearsalDesk(pack), models)
     golds = list(CorpusDialogue.objects.filter(pk__in=chunk.dialogue_ids).order_by("pk"))
@@ -112,7 +131,7 @@ def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
     unstored.update(started=timezone.now(), turns_done=0)
 
     def after_step(turns: int) -> bool:
-        unstored.update(turns_done=F("turns_done") + turns)
+        unstored.update(turns_done=F("turns_done") + turns, touched=timezone.now())
         advanced(turns)
         return still_active.exists()
 

@@ -13,9 +13,11 @@ from django.http import HttpRequest, HttpResponse
 from dialogue_engine.errors import InputError
 
 if TYPE_CHECKING:
-    ModelAdmin, ModelForm = admin.ModelAdmin[Any], forms.ModelForm[Any]
+    ModelAdmin = admin.ModelAdmin[Any]
+    ModelForm = forms.ModelForm[Any]
 else:
-    ModelAdmin, ModelForm = admin.ModelAdmin, forms.ModelForm
+    ModelAdmin = admin.ModelAdmin
+    ModelForm = forms.ModelForm
 
 
 class RecordAdmin(ModelAdmin):

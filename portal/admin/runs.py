@@ -92,7 +92,7 @@ class RunAdmin(OneActionAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         return Run.objects.for_listing()
 
-    def view_on_site(self, run: Run) -> str:  # type: ignore[override]
+    def view_on_site(self, run: Run) -> str:
         return reverse("run", args=[run.pk])
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
 from dialogue_engine.errors import InputError
@@ -19,6 +19,12 @@ class PortalCommand(BaseCommand):
         *("--settings", "--pythonpath", "--version", "--verbosity"),
         *("--traceback", "--no-color", "--force-color"),
     }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        # argparse would put several lines of usage above the error.
+        parser.print_usage = lambda file=None: None  # type: ignore[method-assign]
+        return parser
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:

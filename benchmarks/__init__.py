@@ -1,0 +1,1 @@
+"""Timings of the portal through the interfaces that users call. Run `make benchmark`."""

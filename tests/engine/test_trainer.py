@@ -1,0 +1,52 @@
+"""The trainer, on a tiny model with random weights."""
+
+import pytest
+import torch
+from msgspec.structs import replace
+from safetensors.torch import load_file
+
+from dialogue_engine.errors import InputError
+from dialogue_engine.models.checkpoint import ADAPTER
+from dialogue_engine.training import trainer
+from dialogue_engine.training.examples import Example
+from dialogue_engine.training.recipe import Recipe
+
+
+class StoppedError(Exception):
+    pass
+
+
+def epochs(random):
+    return [Example(f"say {word}", word) for word in random.choices(["north", "south"], k=10)]
+
+
+@pytest.fixture
+def recipe(tiny_backbone):
+    return Recipe(str(tiny_backbone), steps=12, batch_size=4, rank=4, learning_rate=0.01)
+
+
+@pytest.mark.parametrize("rank", [4, 0])
+def test_the_loss_falls(recipe, tmp_path, rank):
+    steps = []
+    trainer.train(replace(recipe, rank=rank), epochs, tmp_path, steps.append)
+    assert steps[-1].loss < 0.9 * steps[0].loss
+
+
+def test_a_resumed_run_ends_with_the_same_weights(recipe, tmp_path, monkeypatch):
+    monkeypatch.setattr(trainer, "_SAVE_EVERY_SECONDS", 0)
+
+    def stop(step):
+        if step.number == 5:
+            raise StoppedError
+
+    trainer.train(recipe, epochs, tmp_path / "whole", lambda _: None)
+    with pytest.raises(StoppedError):
+        trainer.train(recipe, epochs, tmp_path / "parts", stop)
+    with pytest.raises(InputError, match="other settings"):
+        trainer.train(replace(recipe, seed=1), epochs, tmp_path / "parts", stop)
+    steps = []
+    trainer.train(recipe, epochs, tmp_path / "parts", steps.append)
+    assert steps[0].number == 6
+    torch.testing.assert_close(
+        *(load_file(tmp_path / name / ADAPTER) for name in ("whole", "parts"))
+    )

@@ -1,0 +1,71 @@
+"""Checks against the public corpora and published predictions, where the machine has them."""
+
+from collections import Counter
+from functools import cache
+
+import pytest
+
+from dialogue_engine.corpora import read_corpus
+from dialogue_engine.corpora.predictions import read_predictions, read_references
+from dialogue_engine.packs.loading import with_tables
+from evaluation import metrics
+from evaluation.metrics.scoring import Pair, Scoring
+from tests.metrics.support import values
+
+read_once = cache(read_corpus)
+
+
+@pytest.mark.parametrize(
+    ("system", "published"),
+    [
+        ("pptod", (83.1, 72.7, 18.2)),
+        ("ubar", (83.4, 70.3, 17.6)),
+        ("augpt", (76.6, 60.5, 16.8)),
+        ("labes", (68.5, 58.1, 18.9)),
+    ],
+)
+def test_published_scores(public_data, town, system, published):
+    corpus = read_once(public_data / "corpora/multiwoz24.zip")
+    gold = {dialogue.id: dialogue for dialogue in corpus.dialogues}
+    predictions = read_predictions(public_data / f"scoring/predictions/{system}.json", "multiwoz")
+    scoring = Scoring(
+        [Pair(gold[key], turns) for key, turns in predictions],
+        corpus.schema,
+        "multiwoz",
+        pack=with_tables(town, corpus.tables),
+        references=read_references(
+            public_data / "scoring/multiwoz22-test-references.json", "multiwoz"
+        ),
+    )
+    found = values(metrics.score(scoring))
+    ours = (100 * found["inform"], 100 * found["success"], found["bleu"])
+    assert ours == pytest.approx(published, abs=0.25)
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    [
+        ("multiwoz24", (8437, 999, 1000)),
+        ("multiwoz24-dev100", (0, 100, 0)),
+        ("multiwoz22", (5756, 595, 0)),
+        ("multiwoz21-dev-test", (0, 999, 1000)),
+        ("fusedchat", (3663, 476, 505)),
+        ("sgd", (12174, 2098, 2281)),
+        ("convlab-camrest", (406, 135, 135)),
+    ],
+)
+def test_gold_against_itself_is_perfect(public_data, name, sizes):
+    corpus = read_corpus(public_data / f"corpora/{name}.zip")
+    splits = Counter(dialogue.split for dialogue in corpus.dialogues)
+    assert (splits["train"], splits["dev"], splits["test"]) == sizes
+    pairs = [Pair(d, d.turns) for d in corpus.dialogues if d.split == "dev"]
+    support = Counter(
+        str(act) for pair in pairs for turn in pair.predicted for act in turn.acts or ()
+    )
+    found = values(
+        metrics.score(Scoring(pairs, corpus.schema, corpus.family, corpus.seen_services, support))
+    )
+    assert found.pop("slot_error_rate", 0) == 0
+    assert found.pop("bleu", 100) == pytest.approx(100)
+    assert "joint_goal_accuracy" in found
+    assert found == pytest.approx(dict.fromkeys(found, 1))

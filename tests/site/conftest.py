@@ -1,0 +1,96 @@
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+
+from dialogue_engine.corpora import read_corpus
+from evaluation.catalog.services import add_corpus
+from evaluation.conversations import services
+from evaluation.conversations.answering import answer_waiting
+from evaluation.conversations.models import Conversation, Turn
+from evaluation.runs.models import Run
+from evaluation.runs.uploads import add_upload, read_upload
+from tests import samples
+
+PASSWORD = "a long enough password"
+
+
+@pytest.fixture(autouse=True)
+def _database(db):
+    """Every test here uses the database."""
+
+
+def signed_in(name, is_researcher=False):
+    client = Client()
+    client.user = User.objects.create_user(
+        name, password=PASSWORD, is_staff=is_researcher, is_superuser=is_researcher
+    )
+    client.force_login(client.user, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+@pytest.fixture
+def researcher():
+    return signed_in("researcher", is_researcher=True)
+
+
+@pytest.fixture
+def annotator():
+    return signed_in("annotator")
+
+
+@pytest.fixture
+def visitor():
+    """A visitor who has had one reply."""
+    client = Client()
+    client.get("/")
+    client.chat = Conversation.objects.latest("pk")
+    client.turn = answered(client.chat, "I need a cheap guesthouse in the north")
+    return client
+
+
+def answered(conversation, text):
+    turn = services.send(conversation, text)
+    answer_waiting(Turn.objects.all())
+    turn.refresh_from_db()
+    return turn
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def corpus(layout):
+        name = layout.__name__
+        return add_corpus(name, read_corpus(samples.write(tmp_path / name, layout())))
+
+    return corpus
+
+
+@pytest.fixture
+def multiwoz(imported):
+    return imported(samples.multiwoz)
+
+
+@pytest.fixture
+def scored(tmp_path):
+    def run(corpus, content, name="predictions.json"):
+        path = samples.write(tmp_path, {name: content}) / name
+        made = Run(name="theirs", corpus=corpus)
+        return add_upload(made, read_upload(made, path, name))
+
+    return run
+
+
+def predicted(area="north", **more):
+    """Predictions for one of the sample MultiWOZ dialogues. They are right by default."""
+    hotel = {"area": area, "price range": "cheap", **more}
+    return [
+        {"response": "try [value_name] , on [value_phone] .", "state": {"hotel": hotel}},
+        {
+            "response": "your reference is [value_reference] .",
+            "state": {"hotel": hotel | {"people": 2}, "train": {"leave": "9:15 am"}},
+        },
+    ]
+
+
+@pytest.fixture
+def run(scored, multiwoz):
+    return scored(multiwoz, {"test1": predicted(), "test2": predicted("south")})

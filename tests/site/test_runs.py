@@ -1,0 +1,107 @@
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+from msgspec.structs import replace
+
+from dialogue_engine.responders.templates import TemplateResponder
+from evaluation.catalog.models import Corpus, System
+from evaluation.conversations.models import Booking, Turn
+from evaluation.runs import services
+from evaluation.runs.models import Run
+from evaluation.runs.storage import load
+from tests import samples
+
+
+@pytest.fixture
+def plan(monkeypatch):
+    monkeypatch.setattr(services, "CHUNK_TURNS", 10)
+
+    def planned(corpus=None, **options):
+        corpus = corpus or Corpus.named("town")
+        return services.plan_run(
+            Run(system=System.named("default"), corpus=corpus, **{"limit": 3} | options)
+        )
+
+    return planned
+
+
+def finish(run):
+    for chunk in services.open_chunks(run):
+        services.work_on(chunk)
+    run.refresh_from_db()
+    return run
+
+
+def turns_of(run):
+    return [[replace(turn, ms={}) for turn in each.turns] for each in load(run)]
+
+
+def test_a_run_that_is_cancelled_resumed_and_sent_twice_ends_like_any_other(plan, researcher):
+    plain, troubled = finish(plan()), plan()
+    first, second, *_ = services.open_chunks(troubled)
+    services.work_on(first)
+    services.work_on(first)
+    services.work_on(second, lambda _: researcher.post(reverse("cancel_run", args=[troubled.pk])))
+    assert (finish(troubled).status, troubled.chunks.filter(is_stored=True).count()) == (
+        "cancelled",
+        1,
+    )
+    researcher.post(reverse("resume_run", args=[troubled.pk]))
+    assert "Waiting for a batch worker" in researcher.get(reverse("run", args=[troubled.pk])).text
+    assert finish(troubled).report.metrics == plain.report.metrics
+    assert turns_of(troubled) == turns_of(plain)
+    assert not Booking.objects.exists()
+
+
+def test_progress_and_time_left(plan, researcher):
+    run = plan()
+    services.work_on(services.open_chunks(run)[0])
+    page = researcher.get(reverse("run", args=[run.pk]), headers={"HX-Request": "true"}).text
+    assert f"{Turn.objects.count()} of {run.turns} turns, about" in page
+
+
+def test_under_gold_state_the_tracker_is_handed_the_gold_state(plan, multiwoz):
+    inputs = {}
+    multiwoz.dialogues.filter(key="TEST2").delete()
+    gold = multiwoz.dialogues.get(key="TEST1")
+    odd = replace(gold.record.turns[0], state={"hotel": {"stars": "5"}})
+    gold.record = replace(gold.record, turns=(odd, gold.record.turns[1]))
+    gold.save()
+    for protocol in ("rollout", "gold-state"):
+        [[first, second]] = turns_of(finish(plan(multiwoz, protocol=protocol)))
+        inputs[protocol] = second.calls[0].input
+        assert first.state != odd.state
+        assert "system: try elm lodge , on 555 0100" in inputs[protocol]
+    assert "stars 5" in inputs["gold-state"] and "stars 5" not in inputs["rollout"]
+
+
+def test_a_run_that_breaks_fails_with_its_reason(plan, monkeypatch):
+    monkeypatch.setattr(TemplateResponder, "__call__", lambda *_: 1 / 0)
+    run = finish(plan())
+    assert (run.status, run.error) == ("failed", "ZeroDivisionError: division by zero")
+
+
+def test_a_chunk_that_keeps_killing_its_worker_fails_the_run(plan):
+    run = plan()
+    run.chunks.update(attempts=services.MAX_ATTEMPTS, touched=timezone.now() - 2 * services.LEASE)
+    assert "stopped 4 times" in finish(run).error
+
+
+def test_a_report_says_when_it_scores_training_dialogues(plan, multiwoz, monkeypatch):
+    seen = {multiwoz.dialogues.get(key="TEST1").fingerprint}
+    monkeypatch.setattr("evaluation.catalog.models.Checkpoint.trained_on", lambda _: seen)
+    assert "trained on 1 of these" in finish(plan(multiwoz)).report.warnings[0]
+
+
+def test_launching_from_the_admin(researcher, imported):
+    def launch(corpus, **fields):
+        usual = {"system": System.named("default").pk, "split": "test", "protocol": "rollout"}
+        return researcher.post(
+            reverse("admin:runs_run_add"), usual | {"corpus": corpus.pk} | fields
+        )
+
+    assert "cannot serve the corpus sgd" in launch(imported(samples.sgd)).text
+    assert "has no test split" in launch(imported(samples.multiwoz22)).text
+    assert not Run.objects.exists()
+    response = launch(Corpus.named("town"), limit=2)
+    assert response.url == reverse("run", args=[Run.objects.get(dialogues=2, status="queued").pk])
