@@ -3,6 +3,7 @@
 Archives are read in place and never unpacked, so they cannot write anywhere.
 """
 
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -58,7 +59,7 @@ class Files:
 
     def json_lines(self, path: str, shape: type[T]) -> Iterator[tuple[str, T]]:
         """Yield each line that is not blank, with its place for error messages."""
-        for number, line in enumerate(self.text(path).split("\n"), 1):
+        for number, line in enumerate(re.split(r"\r\n?|\n", self.text(path)), 1):
             if line.strip():
                 place = f"{path}, line {number}"
                 yield place, parse_json(line, shape, place)

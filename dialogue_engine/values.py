@@ -1,6 +1,7 @@
 """The one value normaliser, shared by trackers, table search and metrics."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 DONTCARE = "dontcare"
@@ -53,7 +54,8 @@ def with_clock_times(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Split text into normalised words."""
-    text = text.lower().replace("&", " and ").replace("'", "").replace("\u2019", "")
+    text = unicodedata.normalize("NFKC", text).lower()
+    text = text.replace("&", " and ").replace("'", "").replace("\u2019", "")
     return [_SYNONYMS.get(word, word) for word in _WORD.findall(text)]
 
 

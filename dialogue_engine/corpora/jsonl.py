@@ -65,7 +65,10 @@ def read(files: Files) -> Corpus | None:
 
 
 def write_line(dialogue: Dialogue, number: int, turn: Turn, notes: object = None) -> bytes:
-    place = {"dialogue": dialogue.id, "split": dialogue.split, "turn": number}
+    place: dict[str, Any] = {"dialogue": dialogue.id, "split": dialogue.split, "turn": number}
+    if number == 1:
+        about = {"goals": dialogue.goals, "replies_marked": dialogue.replies_marked}
+        place |= {name: value for name, value in about.items() if value}
     fields = place | msgspec.to_builtins(turn) | ({"notes": notes} if notes else {})
     return msgspec.json.encode(fields) + b"\n"
 

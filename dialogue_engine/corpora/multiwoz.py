@@ -24,8 +24,8 @@ _Acts = dict[str, list[list[str]]] | str
 
 
 class _Domain(Struct):
-    semi: dict[str, str | list[str]] = {}
-    book: dict[str, str | list[Any]] = {}
+    semi: dict[str, str | list[str] | None] = {}
+    book: dict[str, str | list[Any] | None] = {}
 
 
 class _Utterance(Struct):

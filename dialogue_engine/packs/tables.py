@@ -9,13 +9,13 @@ from dialogue_engine.files import Files
 from dialogue_engine.packs.pack import CAPACITY, Row
 from dialogue_engine.packs.settings import ServiceSettings
 from dialogue_engine.schema import Service
-from dialogue_engine.values import clock, normalise
+from dialogue_engine.values import clock, normalise, words
 
 MAX_ROWS = 200_000
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 20
-_UNKNOWN = {"", "?", "n/a", "-"}
+_UNKNOWN = {"", "?", "n/a", "nan", "-"}
 _SAME = {"true": "yes", "false": "no", "y": "yes", "n": "no", "yes": "true", "no": "false"}
 
 
@@ -30,7 +30,7 @@ def read_table(files: Files, path: str, service: Service, about: ServiceSettings
         )
     else:
         cells = _csv_cells(files.text(path), path, set(columns))
-    rows = []
+    rows, key = [], about.key or "name"
     for number, record in cells:
         row = {}
         for heading, cell in record.items():
@@ -44,7 +44,9 @@ def read_table(files: Files, path: str, service: Service, about: ServiceSettings
                     f"its slots are {', '.join(service.slot)}"
                 )
             row[slot] = _checked(" ".join(cell.split()), slot, service, about, place)
-        if row:
+        if any(map(words, row.values())):
+            if key in service.slot and key not in row:
+                raise InputError(f"{path}, row {number}, column {key!r}: every row needs one")
             rows.append(row)
         if len(rows) > MAX_ROWS:
             raise InputError(f"{path}: has more than the limit of {MAX_ROWS:,} rows")
