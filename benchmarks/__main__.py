@@ -21,7 +21,10 @@ def scoring(portal: Portal, data: Path) -> Rows:
     for name in ("sgd", "multiwoz24"):
         taken = cost(portal, "import_corpus", data / f"corpora/{name}.zip", "--name", name)
         yield f"`import_corpus {name}.zip`", str(taken)
-    files = [data / "scoring/predictions/ubar.json", data / "scoring/multiwoz22-test-references.json"]
+    files = [
+        data / "scoring/predictions/ubar.json",
+        data / "scoring/multiwoz22-test-references.json",
+    ]
     taken = cost(portal, "score", files[0], "--corpus", "multiwoz24", "--references", files[1])
     yield "`score`, 7,372 turns", str(taken)
     corpus = read_corpus(data / "corpora/multiwoz24.zip")
@@ -38,7 +41,9 @@ def system(portal: Portal, corpus: str, limit: int) -> Rows:
     turns, accuracy = result["run"]["turns"], result["metrics"]["joint_goal_accuracy"]["value"]
     yield f"`evaluate` on {corpus}, {turns:,} turns", f"{batch}; joint goal accuracy {accuracy:.3f}"
 
-    dialogues = synthetic_dialogues(read_pack(ROOT / "fixtures/packs/town"), 25, "test", "benchmark")
+    dialogues = synthetic_dialogues(
+        read_pack(ROOT / "fixtures/packs/town"), 25, "test", "benchmark"
+    )
     portal.serve()
     try:
         times, trackers = zip(*chat.turns(portal, dialogues), strict=True)
@@ -46,13 +51,19 @@ def system(portal: Portal, corpus: str, limit: int) -> Rows:
         portal.stop()
     median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     own = statistics.median(whole - part for whole, part in zip(times, trackers, strict=True))
-    yield f"Chat turn through the WebSocket, {len(times)} turns", f"median {median:.0f} ms, p95 {slow:.0f} ms"
+    yield (
+        f"Chat turn through the WebSocket, {len(times)} turns",
+        f"median {median:.0f} ms, p95 {slow:.0f} ms",
+    )
     yield "Of which outside the tracker", f"median {own:.0f} ms"
 
     from benchmarks import baseline
 
     seconds, rate = baseline.measure()
-    yield "The thesis's pipeline", f"{1000 * seconds:,.0f} ms a turn; {rate:.1f} turns a second in batches"
+    yield (
+        "The thesis's pipeline",
+        f"{1000 * seconds:,.0f} ms a turn; {rate:.1f} turns a second in batches",
+    )
     yield "Chat against it", f"{1000 * seconds / median:.0f} times as fast"
     ours = turns / batch.seconds
     yield "Batch against it", f"{ours / rate:.0f} times as fast ({ours:.0f} turns a second)"

@@ -31,7 +31,9 @@ class Cost(NamedTuple):
 
 def cost(portal: Portal, *args: object) -> Cost:
     started = time.perf_counter()
-    done = replace_fields(portal, program=(sys.executable, "-c", _METER, *portal.program)).run(*args)
+    done = replace_fields(portal, program=(sys.executable, "-c", _METER, *portal.program)).run(
+        *args
+    )
     if done.returncode:
         raise RuntimeError(done.stderr)
     return Cost(time.perf_counter() - started, int(done.stdout.split()[-1]) / 1024)
@@ -48,11 +50,15 @@ def multiplied(corpus: Corpus, files: list[Path], times: int, folder: Path) -> l
         for dialogue in (d for d in corpus.dialogues if d.split == "test"):
             for copy in copies:
                 renamed = replace(dialogue, id=(dialogue.id + copy).upper())
-                file.writelines(jsonl.write_line(renamed, n, t) for n, t in enumerate(dialogue.turns, 1))
+                file.writelines(
+                    jsonl.write_line(renamed, n, t) for n, t in enumerate(dialogue.turns, 1)
+                )
     for path in files:
         content = {
             key + copy: [
-                f"{turn} {copy}" if isinstance(turn, str) else turn | {"response": f"{turn['response']} {copy}"}
+                f"{turn} {copy}"
+                if isinstance(turn, str)
+                else turn | {"response": f"{turn['response']} {copy}"}
                 for turn in turns
             ]
             for key, turns in json.loads(path.read_bytes()).items()

@@ -7,6 +7,8 @@ from msgspec import Struct
 from dialogue_engine.errors import InputError
 
 GENERAL = "general"
+# As in the thesis, an act that occurs in fewer turns is neither learnt nor scored.
+LEAST_SUPPORT = 10
 # What the system's acts can do. docs/architecture.md explains each.
 GENERAL_INTENTS = "reqmore welcome bye greet help chitchat beyond repeat".split()
 SERVICE_INTENTS = (

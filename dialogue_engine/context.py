@@ -18,6 +18,8 @@ class Context(Struct, frozen=True):
     turn: Turn
     # Tells dialogues apart, for booking references.
     dialogue: str = ""
+    # The services that the turn is about, where the protocol tells the tracker.
+    frames: tuple[str, ...] = ()
 
     @property
     def previous_state(self) -> State:
@@ -48,6 +50,9 @@ class Context(Struct, frozen=True):
         changed = [service for service, _, _ in self.changes]
         named = [act.service for act in self.turn.user_acts or () if act.service != GENERAL]
         return list(dict.fromkeys([*changed, *named]))
+
+    def previous_intent(self, service: str) -> str | None:
+        return (self.history[-1].intents or {}).get(service) if self.history else None
 
     def previous_topic(self) -> str:
         """Return the service that the user last spoke of before this turn."""

@@ -46,6 +46,8 @@ class Turn(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
     # The active intent of each service that the turn is about: SGD's frames.
     intents: dict[str, str] | None = None
     lookups: tuple[Lookup, ...] = ()
+    # What a neural policy chose, before the table gave the acts their values.
+    chosen: tuple[Act, ...] | None = None
     acts: tuple[Act, ...] | None = None
     response: str | None = None
     # The response with placeholders, such as [name], for its facts.
@@ -55,7 +57,14 @@ class Turn(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
     # The services that hold a booking by the end of the turn.
     booked: tuple[str, ...] = ()
     calls: tuple[ModelCall, ...] = ()
+    # The stages whose model's output could not be used, and why.
+    fallbacks: dict[str, str] = {}
     ms: dict[str, float] = {}
+
+    @property
+    def requested(self) -> set[tuple[str, str]]:
+        """The (service, slot) pairs that the user asks about."""
+        return {(a.service, a.slot) for a in self.user_acts or () if a.intent == "request"}
 
 
 class Goal(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -32,7 +32,10 @@ class Pipeline:
     def reply(self, contexts: Sequence[Context]) -> list[Context]:
         """Run the stages that follow the tracker. Only these can book."""
         found = _timed("lookup", lambda batch: [look_up(c, self.pack) for c in batch], contexts)
-        return _timed("responder", self.responder, _timed("policy", self.policy, found))
+        return self.respond(_timed("policy", self.policy, found))
+
+    def respond(self, contexts: Sequence[Context]) -> list[Context]:
+        return _timed("responder", self.responder, contexts)
 
 
 def _timed(name: str, stage: Stage, contexts: Sequence[Context]) -> list[Context]:

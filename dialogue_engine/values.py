@@ -84,6 +84,11 @@ def first(value: str) -> str:
     return value.partition(ALTERNATIVE)[0]
 
 
+def unmarked(text: str, marks: str) -> str:
+    """Blank out a format's own marks, so that no text can pass for another part of an input."""
+    return " ".join(text.translate(dict.fromkeys(map(ord, marks), " ")).split())
+
+
 def agrees(predicted: str, gold: str) -> bool:
     """One of gold's values is right; a list of several is right only if it is gold's own."""
     ours, theirs = alternatives(predicted), alternatives(gold)

@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "evaluation.runs",
     "evaluation.conversations",
     "evaluation.annotation",
+    "evaluation.training",
     # The admin's modules load with the URLs, so commands start without them.
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",

@@ -8,6 +8,7 @@ import portal.workers  # noqa: F401 - the Celery app that views send tasks throu
 from portal.views import accounts, annotation, chat, comparison, corpora, explorer, runs
 from portal.views.health import healthz
 from portal.views.tables import tables
+from portal.views.training import training_page
 
 change_password = auth.PasswordChangeView.as_view(
     template_name="accounts/password.html", success_url=reverse_lazy("home")
@@ -35,6 +36,7 @@ urlpatterns = [
     path("runs/<int:pk>/errors/", explorer.errors, name="errors"),
     path("runs/<int:pk>/dialogues/<int:dialogue_id>/", explorer.side_by_side, name="side_by_side"),
     path("runs/<int:pk>/versus/<int:other>/", comparison.compare, name="compare"),
+    path("trainings/<int:pk>/", training_page, name="training"),
     path("leaderboard/", comparison.leaderboard, name="leaderboard"),
     path("corpora/", corpora.corpora, name="corpora"),
     path("corpora/<int:pk>/", corpora.corpus_page, name="corpus"),

@@ -7,12 +7,13 @@ from celery import Celery
 from django.db import connections
 
 from evaluation.catalog.models import System
-from evaluation.catalog.services import model_store
+from evaluation.catalog.services import load_models
 from evaluation.conversations.models import Turn
 from evaluation.conversations.tasks import answer_turns
-from evaluation.runs.tasks import dispatch_unfinished
+from evaluation.runs import tasks as runs
+from evaluation.training import tasks as trainings
 
-QUEUES = ("chat", "batch")
+QUEUES = ("chat", "batch", "train")
 
 
 def _make_app() -> Celery:
@@ -33,14 +34,16 @@ def options(queue: str) -> dict[str, Any]:
 
 
 def load_public_models() -> None:
-    for system in System.objects.filter(is_public=True).select_related("checkpoint"):
-        model_store().load(system.checkpoint.folder)
+    for system in System.objects.filter(is_public=True):
+        load_models(system)
 
 
 def pick_up_unfinished(queue: str) -> None:
     """Send again whatever the database says is still to do. Tasks are safe to run twice."""
     if queue == "batch":
-        dispatch_unfinished()
+        runs.dispatch_unfinished()
+    elif queue == "train":
+        trainings.dispatch_unfinished()
     elif Turn.objects.waiting().exists():
         answer_turns.delay()
     connections.close_all()

@@ -49,15 +49,35 @@ def public_data():
     return Path(os.environ["PORTAL_TEST_DATA"])
 
 
+def _tiny(folder, make_model):
+    from transformers import AutoTokenizer, set_seed
+
+    set_seed(0)
+    make_model().save_pretrained(folder)
+    AutoTokenizer.from_pretrained("google/flan-t5-small").save_pretrained(folder)
+    return folder
+
+
 @pytest.fixture(scope="session")
 def tiny_backbone(tmp_path_factory):
     """A T5 with flan-t5's tokenizer and a few thousand random weights a layer."""
-    from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration, set_seed
+    from transformers import T5Config, T5ForConditionalGeneration
 
-    folder = tmp_path_factory.mktemp("tiny")
-    set_seed(0)
     sizes = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 1, "num_heads": 4}
     config = T5Config(**sizes, decoder_start_token_id=0)
-    T5ForConditionalGeneration(config).save_pretrained(folder)
-    AutoTokenizer.from_pretrained("google/flan-t5-small").save_pretrained(folder)
-    return folder
+    return _tiny(tmp_path_factory.mktemp("t5"), lambda: T5ForConditionalGeneration(config))
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    from transformers import RobertaConfig, RobertaModel
+
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1}
+    config = RobertaConfig(
+        **sizes,
+        num_attention_heads=4,
+        vocab_size=32128,
+        pad_token_id=0,
+        max_position_embeddings=514,
+    )
+    return _tiny(tmp_path_factory.mktemp("roberta"), lambda: RobertaModel(config))

@@ -12,6 +12,7 @@ from dialogue_engine.files import parse_json
 
 CARD = "card.json"
 TRAINED_ON = "trained_on.txt"
+LABEL_SEPARATOR = "; "
 ADAPTER = "adapter_model.safetensors"
 
 
@@ -28,6 +29,8 @@ class Card(Struct, frozen=True, omit_defaults=True):
     dev_scores: dict[str, float] = {}
     # The services that it has learnt, and so can serve.
     services: tuple[str, ...] = ()
+    # A classifier's labels.
+    labels: tuple[str, ...] = ()
 
 
 class Checkpoint:
@@ -42,6 +45,15 @@ class Checkpoint:
         return (self.folder / ADAPTER).is_file()
 
     @property
+    def has_weights(self) -> bool:
+        """Without any, the card only points to a model that lies elsewhere, as its backbone."""
+        return any(self.folder.glob("*.safetensors"))
+
+    def source(self, backbone: str) -> str:
+        """Return where the whole model, or the one under the adapter, is loaded from."""
+        return str(self.folder) if self.has_weights and not self.is_adapter else backbone
+
+    @property
     def trained_on(self) -> set[str]:
         """The training dialogues' fingerprints, so that a report can say when it scores one."""
         path = self.folder / TRAINED_ON
@@ -50,8 +62,9 @@ class Checkpoint:
     @cached_property
     def digest(self) -> str:
         """Identifies the weights, wherever the folder lies."""
-        digest = hashlib.sha256()
-        for path in sorted(self.folder.glob("*.safetensors")):
+        folder = self.folder if self.has_weights else Path(self.card.backbone)
+        digest = hashlib.sha256(b"" if folder.is_dir() else self.card.backbone.encode())
+        for path in sorted(folder.glob("*.safetensors")):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()[:16]

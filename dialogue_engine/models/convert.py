@@ -27,8 +27,7 @@ def convert(checkpoint: Checkpoint, backbone: str, target: Path) -> None:
     # The finished folder appears at once or not at all.
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         draft = Path(scratch) / "model"
-        source = backbone if checkpoint.is_adapter else str(checkpoint.folder)
-        LoadedConverter(source).convert(str(draft))
+        LoadedConverter(checkpoint.source(backbone)).convert(str(draft))
         tokenizer.backend_tokenizer.save(str(draft / "tokenizer.json"))
         draft.rename(target)
     steps.update()

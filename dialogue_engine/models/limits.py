@@ -2,4 +2,4 @@
 
 # A longer input loses its start, which holds the oldest context.
 MAX_INPUT_TOKENS = 512
-MAX_OUTPUT_TOKENS = 96
+MAX_OUTPUT_TOKENS = 240

@@ -3,21 +3,18 @@
 import threading
 from collections.abc import Sequence
 
-import torch
-
 from dialogue_engine.models.checkpoint import Checkpoint
-from dialogue_engine.models.limits import MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS
-from dialogue_engine.models.weights import load_merged
+from dialogue_engine.models.limits import MAX_OUTPUT_TOKENS
+from dialogue_engine.models.weights import best_device, encode, load_merged
 
 _BATCH = 64
 
 
 class ReferenceModel:
     def __init__(self, checkpoint: Checkpoint, backbone: str, device: str = "") -> None:
-        self.device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = device or best_device()
         model, self._tokenizer = load_merged(checkpoint, backbone)
         self._model = model.to(self.device)
-        self._tokenizer.truncation_side = "left"
         # A tokenizer changes its own settings as it works, so two threads cannot share it.
         self._tokenizing = threading.Lock()
 
@@ -25,12 +22,10 @@ class ReferenceModel:
         outputs: list[str] = []
         for start in range(0, len(texts), _BATCH):
             with self._tokenizing:
-                inputs = self._tokenizer(
-                    list(texts[start : start + _BATCH]),
+                inputs = encode(
+                    self._tokenizer,
+                    texts[start : start + _BATCH],
                     padding=True,
-                    truncation=True,
-                    max_length=MAX_INPUT_TOKENS,
-                    split_special_tokens=True,
                     return_tensors="pt",
                 )
             tokens = self._model.generate(

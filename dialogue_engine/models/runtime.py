@@ -13,7 +13,7 @@ from dialogue_engine.models.checkpoint import Checkpoint
 Generate = Callable[[Sequence[str]], list[str]]
 Runtime = Literal["auto", "ctranslate2", "transformers"]
 
-_MODELS_IN_MEMORY = 3
+_MODELS_IN_MEMORY = 6
 _loading = threading.Lock()
 
 
@@ -53,6 +53,10 @@ def _load(store: ModelStore, folder: Path) -> Generate:
     checkpoint = Checkpoint(folder)
     backbone = store.backbone(checkpoint.card.backbone)
     # Imported here because PyTorch takes seconds to load, and the CPU runtime has no use for it.
+    if checkpoint.card.labels:
+        from dialogue_engine.models.classifier import ClassifierModel
+
+        return ClassifierModel(checkpoint, backbone)
     if store.runtime_name() == "transformers":
         from dialogue_engine.models.reference import ReferenceModel
 

@@ -36,10 +36,21 @@ def advance(move: Move, row: int | None, desk: Desk) -> None:
         if is_new or not thread.declined:
             _propose(move, row, details, "offermove" if moves else "offerbook")
         return
+    complete(move, row, desk, held if moves else None)
+
+
+def complete(move: Move, row: int | None, desk: Desk, moved: Booking | None = None) -> None:
+    """Book a row that is agreed on, or ask for what the booking still lacks."""
+    details = _details(move, row)
+    # A policy may choose to book what is booked already. That changes it, and adds nothing.
+    same = (b for b in move.thread.bookings if b.row == row and not _is_new_trip(move, b, details))
+    held = moved or next(same, None)
     if slot := _missing(move, details):
         move.ask("request", slot, row=row)
-    elif held and moves:
-        _book(move, replace(held, row=row, details=details), "amend", desk)
+    elif held:
+        _book(
+            move, replace(held, row=row, details=details | _assigned(move, held.ref)), "amend", desk
+        )
     else:
         ref = reference(move.context.dialogue, len(move.context.history), move.service)
         _book(move, Booking(ref, move.service, row, details | _assigned(move, ref)), "book", desk)

@@ -73,7 +73,7 @@ def _narrow(move: Move, wishes: Wishes, rows: list[int]) -> bool:
     if not any(gains.values()):
         return False
     if _is_news(move):
-        _tell_choice(move, wishes, len(rows))
+        tell_choice(move, wishes, len(rows))
     _ask_with_options(move, max(gains, key=gains.__getitem__), rows)
     return True
 
@@ -93,7 +93,7 @@ def _is_news(move: Move) -> bool:
     return not move.thread.asked or any(move.slots.get(slot) != DONTCARE for slot in move.changed)
 
 
-def _tell_choice(move: Move, wishes: Wishes, count: int) -> None:
+def tell_choice(move: Move, wishes: Wishes, count: int) -> None:
     move.say("inform", "choice", str(count))
     for slot, value in wishes.items():
         move.say("inform", slot, value)

@@ -62,6 +62,8 @@ class _Writer:
             phrases = Phrases(self._pack, service, self._placeholders)
             if intent in self._writers:
                 sentences += self._writers[intent](phrases, acts)
+            elif intent not in SENTENCES:  # A corpus's own act: at least state its facts.
+                sentences += self._inform(phrases, [a for a in acts if a.slot and a.value])
             else:
                 ref = phrases.value("ref", acts[0].value)
                 fields = {"noun": phrases.noun, "plural": phrases.plural, "ref": ref}
@@ -87,7 +89,7 @@ class _Writer:
 
     def _inform(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
         slots = {act.slot: act.value for act in acts}
-        if "choice" in slots:
+        if slots.get("choice", "").isdecimal():
             number = slots.pop("choice")
             # In words, so that it cannot run into a value, as in "8 4-star hotels".
             count = phrases.value("choice", dict(enumerate(NUMBER_WORDS)).get(int(number), number))

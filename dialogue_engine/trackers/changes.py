@@ -9,7 +9,6 @@ Chit-chat is `chat`, with its replies if it has any. The parts stand in order of
 corpora label them, so a target can stop where its labels do.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 
 from dialogue_engine import state as states
@@ -17,7 +16,8 @@ from dialogue_engine.acts import GENERAL, Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import Triple
-from dialogue_engine.values import first, with_clock_times
+from dialogue_engine.trackers.reading import allowed, chitchat_turn, task_turn
+from dialogue_engine.values import first, unmarked, with_clock_times
 
 CHITCHAT = "chat"
 # Each is one token to the model.
@@ -75,24 +75,19 @@ def write_target(context: Context, replies_known: bool) -> tuple[str, bool]:
 
 def read_output(context: Context, output: str, pack: Pack) -> Context:
     """Apply a model's output to the turn. Whatever the schema does not allow is dropped."""
-    previous = context.previous_state
     if output.split()[:1] == [CHITCHAT]:
-        return context.having(type="chitchat", user_acts=_replies(output), state=previous)
+        return chitchat_turn(context, _replies(output))
     changed, asked, replies, *_ = *output.split("|"), "", ""
-    state = states.update(previous, _read_slots(changed, pack))
-    informed = [Act(s, "inform", slot, v) for s, slot, v in states.changes(previous, state) if v]
-    acts = (*informed, *_read_requests(asked, pack), *_replies(replies))
-    return context.having(type="task", user_acts=tuple(dict.fromkeys(acts)), state=state)
+    state = states.update(context.previous_state, allowed(_read_slots(changed), pack))
+    return task_turn(context, state, [*_read_requests(asked, pack), *_replies(replies)])
 
 
 def _speech(text: str) -> str:
-    # Without the separator, nothing that a user types can pass for another part of the input.
-    text = text.lower().replace("|", " ").replace("\u2019", "'")
-    return with_clock_times(" ".join(text.split()))
+    return with_clock_times(unmarked(text.lower().replace("\u2019", "'"), "|"))
 
 
 def _value(value: str) -> str:
-    return " ".join(re.sub("[,;]", " ", first(value).lower()).split()) or _REMOVED
+    return unmarked(first(value).lower(), ",;") or _REMOVED
 
 
 def _slots(items: Iterable[Triple]) -> str:
@@ -113,15 +108,12 @@ def _names(context: Context, pack: Pack) -> list[tuple[str, str]]:
     return list(dict.fromkeys(found))
 
 
-def _read_slots(text: str, pack: Pack) -> Iterator[Triple]:
+def _read_slots(text: str) -> Iterator[Triple]:
     for group in text.split(";"):
         service, _, rest = group.strip().partition(" ")
-        for item in rest.split(",") if service in pack.schema else ():
+        for item in rest.split(","):
             slot, _, value = item.strip().partition(" ")
-            if value and slot in pack.schema[service].state_slots:
-                snapped = pack.snap(service, slot, value.strip())
-                if snapped is not None:
-                    yield service, slot, snapped
+            yield service, slot, value
 
 
 def _read_requests(text: str, pack: Pack) -> Iterator[Act]:

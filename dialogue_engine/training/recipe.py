@@ -4,7 +4,7 @@ from msgspec import Struct
 
 
 class Recipe(Struct, frozen=True):
-    backbone: str = "google/flan-t5-small"
+    backbone: str
     steps: int = 2000
     batch_size: int = 24
     learning_rate: float = 1.5e-3
@@ -13,3 +13,8 @@ class Recipe(Struct, frozen=True):
     seed: int = 0
     # A checkpoint's folder to start from, in place of the bare backbone.
     parent: str = ""
+    # A classifier's labels.
+    labels: tuple[str, ...] = ()
+    # Stop once this many checks in a row bring no better loss on dev. With 0, never.
+    patience: int = 0
+    check_every: int = 200

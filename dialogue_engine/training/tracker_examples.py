@@ -16,6 +16,7 @@ from dialogue_engine.trackers.changes import write_input, write_target
 from dialogue_engine.training import augment
 from dialogue_engine.training.examples import Epochs, Example, TrainingSet
 from dialogue_engine.training.repair import repair
+from dialogue_engine.training.sources import merged
 from dialogue_engine.training.user_acts import label_replies, label_requests
 from dialogue_engine.values import DONTCARE, first
 
@@ -39,7 +40,7 @@ class _Labelled(NamedTuple):
 def prepare(sets: Sequence[TrainingSet]) -> Epochs:
     tasks: list[_Labelled] = []
     chitchat: list[_Labelled] = []
-    for dialogue, source in _merged(sets):
+    for dialogue, source in merged(sets):
         if source.family == "multiwoz" and not dialogue.replies_marked:
             turns = list(_by_rule(repair(dialogue, source.pack), source.pack))
         else:
@@ -74,25 +75,6 @@ def prepare(sets: Sequence[TrainingSet]) -> Epochs:
         return [_example(labelled, vocabulary, random) for labelled in chosen]
 
     return epoch
-
-
-def _merged(sets: Sequence[TrainingSet]) -> Iterator[tuple[Dialogue, TrainingSet]]:
-    """Give each dialogue once. A later copy of a MultiWOZ dialogue fills in missing labels."""
-    merged: dict[tuple[object, str], tuple[Dialogue, TrainingSet]] = {}
-    for index, source in enumerate(sets):
-        for dialogue in source.dialogues:
-            key = (source.family if source.family == "multiwoz" else index, dialogue.id)
-            known, known_source = merged.setdefault(key, (dialogue, source))
-            if known is not dialogue and len(known.turns) == len(dialogue.turns):
-                turns = tuple(map(_filled, known.turns, dialogue.turns))
-                merged[key] = replace(known, turns=turns), known_source
-    yield from merged.values()
-
-
-def _filled(turn: Turn, other: Turn) -> Turn:
-    if turn.user_acts is not None or other.type == "chitchat":
-        return turn
-    return replace(turn, user_acts=other.user_acts)
 
 
 def _by_rule(dialogue: Dialogue, pack: Pack) -> Iterator[_Labelled]:

@@ -1,12 +1,11 @@
-"""The one sequence-to-sequence trainer. A run that is stopped resumes from its last save."""
+"""The one trainer. A run that is stopped resumes from its last save."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
 import torch
 from accelerate import Accelerator
 from peft import LoraConfig, PeftModel, get_peft_model
@@ -14,68 +13,96 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from dialogue_engine.errors import InputError
 from dialogue_engine.models.checkpoint import Checkpoint
 from dialogue_engine.models.weights import load_backbone, load_merged, load_tokenizer
-from dialogue_engine.training.batches import batches, padded
-from dialogue_engine.training.examples import Epochs
+from dialogue_engine.training.batches import Batch, Batcher
+from dialogue_engine.training.examples import Epochs, Example
+from dialogue_engine.training.progress import Progress, resume, save
 from dialogue_engine.training.recipe import Recipe
-
-PROGRESS = "progress.pt"
 
 _SAVE_EVERY_SECONDS = 60
 _TYPICAL_TARGET = 12
 _WARM_UP = 0.02
 # The rate holds until this share of the steps is left, then falls to zero.
 _DECAY = 0.6
+# A classifier starts by expecting each label in one turn of a hundred, as most are rare.
+_RARE = -4.6
 
 
 class Step(NamedTuple):
     number: int
     loss: float
-    seconds: float
+    dev_loss: float | None
 
 
-def train(recipe: Recipe, epochs: Epochs, folder: Path, report: Callable[[Step], None]) -> float:
-    """Train into `folder`, and return the seconds that all its sittings took."""
+def train(
+    recipe: Recipe,
+    epochs: Epochs,
+    folder: Path,
+    report: Callable[[Step], None],
+    dev: Sequence[Example] = (),
+) -> Progress | None:
+    """Train into `folder`. Of several processes only the main one reports, saves and returns."""
     # bfloat16 is twice as fast where the processor has it, and far slower elsewhere.
     on_gpu = torch.cuda.is_available()
     bf16 = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
     accelerator = Accelerator(cpu=not on_gpu)
     torch.manual_seed(recipe.seed)
-    model, tokenizer = _model(recipe, bf16), load_tokenizer(recipe.backbone)
+    model = _model(recipe, bf16).to(accelerator.device).train()
+    batcher = Batcher(load_tokenizer(recipe.backbone), recipe.batch_size, recipe.labels)
     weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
-    model.to(accelerator.device).train()
     optimizer = torch.optim.AdamW(
         weights.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True
     )
     folder.mkdir(parents=True, exist_ok=True)
-    done, seconds = _resume(folder, recipe, model, optimizer)
+    progress = resume(folder, recipe, model, optimizer)
     parallel = accelerator.prepare_model(model)
+    dev_batches = batcher.batches(list(dev)) if dev else []
+
+    def summed_loss(network: Any, batch: Batch) -> torch.Tensor:
+        with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=bf16):
+            mean = network(**batcher.tensors(batch, accelerator.device), use_cache=False).loss
+        return mean * batcher.decisions(batch)
 
     # Each process takes its own share of the one seeded stream.
     share, processes = accelerator.process_index, accelerator.num_processes
-    stream = batches(epochs, tokenizer, recipe.batch_size, recipe.seed)
-    mine = islice(stream, done * processes + share, recipe.steps * processes, processes)
-    saved = time.monotonic()
-    for number, batch in enumerate(mine, done + 1):
-        started = time.monotonic()
-        optimizer.param_groups[0]["lr"] = _rate(recipe, number)
-        with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=bf16):
-            inputs = padded(batch, tokenizer.pad_token_id, accelerator.device)
-            loss = parallel(**inputs, use_cache=False).loss
-        # The loss is a mean over tokens. Without this, a token in a short target would count more.
-        tokens = sum(len(target) for _, target in batch)
-        accelerator.backward(loss * tokens / (recipe.batch_size * _TYPICAL_TARGET))
+    stream = batcher.stream(epochs, recipe.seed)
+    mine, saved = (
+        islice(stream, progress.step * processes + share, None, processes),
+        time.monotonic(),
+    )
+    while not progress.is_over(recipe):
+        batch, started = next(mine), time.monotonic()
+        progress.step += 1
+        optimizer.param_groups[0]["lr"] = _rate(recipe, progress.step)
+        loss = summed_loss(parallel, batch)
+        # A fixed divisor, so that a token counts the same in a short target as in a long one.
+        accelerator.backward(loss / (recipe.batch_size * _TYPICAL_TARGET))
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0, foreach=True)
         optimizer.step()
         optimizer.zero_grad()
-        seconds += time.monotonic() - started
+        dev_loss = None
+        if dev_batches and (
+            progress.step % recipe.check_every == 0 or progress.step == recipe.steps
+        ):
+            with torch.no_grad():
+                total = sum(summed_loss(model, each).item() for each in dev_batches)
+            # Averaged, so that every process stops at the same step.
+            dev_loss = accelerator.reduce(
+                loss.new_tensor(total, dtype=torch.float32), "mean"
+            ).item()
+            dev_loss /= sum(map(batcher.decisions, dev_batches))
+            progress.note_check(dev_loss, weights if recipe.patience else {})
+        progress.seconds += time.monotonic() - started
         if accelerator.is_main_process:
-            if time.monotonic() - saved > _SAVE_EVERY_SECONDS or number == recipe.steps:
-                _save_progress(folder, recipe, number, seconds, weights, optimizer)
+            if time.monotonic() - saved > _SAVE_EVERY_SECONDS or progress.is_over(recipe):
+                save(folder, recipe, progress, weights, optimizer)
                 saved = time.monotonic()
-            report(Step(number, loss.item(), seconds))
-    if accelerator.is_main_process:
-        _save_weights(model, tokenizer, folder)
-    return seconds
+            report(Step(progress.step, loss.item() / batcher.decisions(batch), dev_loss))
+    accelerator.end_training()
+    if share:
+        return None
+    model.load_state_dict(progress.best_weights or {}, strict=False)
+    _save_weights(model, batcher.tokenizer, folder)
+    return progress
 
 
 def _rate(recipe: Recipe, step: int) -> float:
@@ -86,57 +113,27 @@ def _rate(recipe: Recipe, step: int) -> float:
 
 def _model(recipe: Recipe, bf16: bool) -> Any:
     parent = Checkpoint(Path(recipe.parent)) if recipe.parent else None
-    if not recipe.rank:
-        if parent:
-            return load_merged(parent, recipe.backbone)[0].requires_grad_()
-        return load_backbone(recipe.backbone, training=True)
-    if parent and not parent.is_adapter:
-        raise InputError("a checkpoint of whole weights can only be continued with --rank 0")
+    if parent and not recipe.rank:
+        return load_merged(parent, recipe.backbone)[0].requires_grad_()
     # Frozen weights are stored in the type that they are multiplied in, which saves a cast a step.
-    base = load_backbone(recipe.backbone, torch.bfloat16 if bf16 else torch.float32, training=True)
-    if parent:
-        model = PeftModel.from_pretrained(base, str(parent.folder), is_trainable=True)
-    else:
+    dtype = torch.bfloat16 if bf16 and recipe.rank and not recipe.labels else torch.float32
+    model = load_backbone(recipe.backbone, dtype, training=True, labels=recipe.labels)
+    if recipe.labels and not parent:
+        *_, last = (layer for layer in model.modules() if isinstance(layer, torch.nn.Linear))
+        torch.nn.init.constant_(last.bias, _RARE)
+    if parent and parent.is_adapter:
+        model = PeftModel.from_pretrained(model, str(parent.folder), is_trainable=True)
+    elif parent and parent.has_weights:
+        raise InputError("a checkpoint of whole weights can only be continued with --rank 0")
+    elif recipe.rank:
+        task = "SEQ_CLS" if recipe.labels else "SEQ_2_SEQ_LM"
         lora = LoraConfig(
-            r=recipe.rank,
-            lora_alpha=recipe.rank,
-            target_modules="all-linear",
-            task_type="SEQ_2_SEQ_LM",
+            r=recipe.rank, lora_alpha=recipe.rank, target_modules="all-linear", task_type=task
         )
-        model = get_peft_model(base, lora)
+        model = get_peft_model(model, lora)
     for module in model.modules():
         module.cast_input_dtype_enabled = False  # Autocast does that already.
     return model
-
-
-def _resume(folder: Path, recipe: Recipe, model: Any, optimizer: Any) -> tuple[int, float]:
-    if not (folder / PROGRESS).exists():
-        return 0, 0.0
-    saved = torch.load(folder / PROGRESS, map_location="cpu", weights_only=True)
-    if saved["recipe"] != msgspec.to_builtins(recipe):
-        raise InputError(
-            f"{folder} holds a run with other settings ({saved['recipe']}); "
-            "repeat those to resume it, or choose another name"
-        )
-    model.load_state_dict(saved["weights"], strict=False)
-    optimizer.load_state_dict(saved["optimizer"])
-    return saved["step"], saved["seconds"]
-
-
-def _save_progress(
-    folder: Path, recipe: Recipe, step: int, seconds: float, weights: Any, optimizer: Any
-) -> None:
-    progress = {
-        "recipe": msgspec.to_builtins(recipe),
-        "step": step,
-        "seconds": seconds,
-        "weights": weights,
-        "optimizer": optimizer.state_dict(),
-    }
-    # A run that is killed while saving keeps its previous save.
-    draft = folder / f"{PROGRESS}.part"
-    torch.save(progress, draft)
-    draft.replace(folder / PROGRESS)
 
 
 def _save_weights(model: Any, tokenizer: Any, folder: Path) -> None:

@@ -1,4 +1,6 @@
-"""What every portal starts with: the `town` pack and corpus, and the `default` system."""
+"""What every portal starts with: the `town` pack and corpus, and the shipped systems."""
+
+import json
 
 from django.conf import settings
 from django.db import transaction
@@ -9,7 +11,6 @@ from dialogue_engine.packs.loading import read_pack
 from evaluation.catalog.models import (
     BUILT_IN_CORPUS,
     BUILT_IN_PACK,
-    DEFAULT_SYSTEM,
     Corpus,
     Pack,
     System,
@@ -24,12 +25,15 @@ def install_builtins() -> None:
     pack = _town()
     if not Corpus.objects.filter(name=BUILT_IN_CORPUS).exists():
         _sample_corpus(pack)
-    folder = settings.FIXTURES_DIR / "checkpoints" / DEFAULT_SYSTEM
-    if folder.is_dir():
-        checkpoint = register_checkpoint(DEFAULT_SYSTEM, folder, is_built_in=True)
-        description = "A small neural tracker, a rule policy and templates."
-        defaults = {"checkpoint": checkpoint, "description": description, "is_public": True}
-        System.objects.get_or_create(defaults, name=DEFAULT_SYSTEM)
+    shipped = {
+        folder.name: register_checkpoint(folder.name, folder, is_built_in=True)
+        for folder in sorted((settings.FIXTURES_DIR / "checkpoints").iterdir())
+        if folder.is_dir()
+    }
+    for name, about in json.loads((settings.FIXTURES_DIR / "systems.json").read_bytes()).items():
+        fields = {"description": about.pop("description"), "is_public": True}
+        parts = {stage: shipped[checkpoint] for stage, checkpoint in about.items()}
+        System.objects.get_or_create(fields | parts, name=name)
 
 
 def _town() -> Pack:

@@ -12,6 +12,7 @@ from dialogue_engine import systems
 from dialogue_engine.corpora.corpus import Family
 from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.errors import InputError
+from dialogue_engine.methods import METHODS
 from dialogue_engine.models import checkpoint
 from dialogue_engine.packs import pack as engine
 from dialogue_engine.schema import Schema
@@ -134,6 +135,7 @@ class Checkpoint(Named):
     location = models.CharField(max_length=500)
     is_built_in = models.BooleanField(default=False, editable=False)
     card = RecordField(checkpoint.Card)
+    stage = models.CharField(max_length=10, editable=False)
     digest = models.CharField(max_length=16, editable=False)
 
     @property
@@ -144,37 +146,85 @@ class Checkpoint(Named):
     def trained_on(self) -> set[str]:
         return checkpoint.Checkpoint(self.folder).trained_on
 
+    def knows(self, services: list[str]) -> bool:
+        return METHODS[self.card.method].reads_schema or not set(services).isdisjoint(
+            self.card.services
+        )
+
 
 class System(Named):
     description = models.CharField(max_length=200, blank=True)
-    checkpoint = models.ForeignKey(Checkpoint, models.PROTECT, verbose_name="tracker")
-    policy = models.CharField(max_length=30, default="rules")
-    responder = models.CharField(max_length=30, default="templates")
+    tracker = models.ForeignKey(
+        Checkpoint, models.PROTECT, "as_tracker", limit_choices_to={"stage": "tracker"}
+    )
+    policy = models.ForeignKey(
+        Checkpoint,
+        models.PROTECT,
+        "as_policy",
+        limit_choices_to={"stage": "policy"},
+        null=True,
+        blank=True,
+        help_text="Leave it empty for the rule policy.",
+    )
+    responder = models.ForeignKey(
+        Checkpoint,
+        models.PROTECT,
+        "as_responder",
+        limit_choices_to={"stage": "responder"},
+        null=True,
+        blank=True,
+        help_text="Leave it empty for the templates.",
+    )
     is_public = models.BooleanField("open to visitors", default=False)
 
+    def checkpoints(self) -> list[Checkpoint]:
+        return [part for part in (self.tracker, self.policy, self.responder) if part]
+
     def pin(self) -> "Pin":
-        used = self.checkpoint
-        return Pin(self.name, used.card.method, used.name, used.digest, self.policy, self.responder)
+        parts = {c.stage: Pinned(c.card.method, c.name, c.digest) for c in self.checkpoints()}
+        return Pin(self.name, **parts)
 
     def can_serve(self, services: list[str]) -> bool:
-        return not set(services).isdisjoint(self.checkpoint.card.services)
+        return all(part.knows(services) for part in self.checkpoints())
 
     def check_serves(self, services: list[str], what: object) -> None:
-        if not self.can_serve(services):
-            known = ", ".join(self.checkpoint.card.services)
-            raise InputError(f"the system {self} cannot serve {what}: its tracker knows {known}")
+        for part in self.checkpoints():
+            if not part.knows(services):
+                known = ", ".join(part.card.services)
+                raise InputError(
+                    f"the system {self} cannot serve {what}: its {part.stage} knows {known}"
+                )
+
+
+class Pinned(Struct, frozen=True):
+    method: str
+    checkpoint: str
+    weights: str
+
+    def __str__(self) -> str:
+        return f"{self.checkpoint} ({self.method}, weights {self.weights})"
 
 
 class Pin(Struct, frozen=True):
     """What a system was made of when a run or a conversation began."""
 
     system: str
-    tracker: str
-    checkpoint: str
-    weights: str
-    policy: str
-    responder: str
+    tracker: Pinned
+    policy: Pinned | None = None
+    responder: Pinned | None = None
 
-    def resolve(self) -> systems.System:
-        folder = Checkpoint.named(self.checkpoint).folder
-        return systems.System(self.tracker, folder, self.policy, self.responder)
+    def parts(self) -> dict[str, Pinned]:
+        parts = {"tracker": self.tracker, "policy": self.policy, "responder": self.responder}
+        return {stage: part for stage, part in parts.items() if part}
+
+    def resolve(self, same_weights: bool = False) -> systems.System:
+        """A chat goes on with a checkpoint's new weights. A run must not mix two."""
+        found = {}
+        for stage, part in self.parts().items():
+            stored = Checkpoint.named(part.checkpoint)
+            if same_weights and stored.digest != part.weights:
+                raise InputError(
+                    f"The {stage}'s weights have changed since the run began. Launch it anew."
+                )
+            found[stage] = systems.Part(part.method, stored.folder)
+        return systems.System(**found)

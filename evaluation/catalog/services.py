@@ -12,18 +12,21 @@ from django.db import transaction
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
 from dialogue_engine.dialogue import SPLITS, Dialogue, fingerprint
 from dialogue_engine.errors import InputError
+from dialogue_engine.methods import METHODS
 from dialogue_engine.models import checkpoint as engine
 from dialogue_engine.models.runtime import ModelStore
 from dialogue_engine.packs.loading import with_tables
 from dialogue_engine.packs.pack import Pack as ReadPack
 from evaluation.catalog.models import (
     BUILT_IN_PACK,
+    DEFAULT_SYSTEM,
     Checkpoint,
     Corpus,
     CorpusDialogue,
     Named,
     Pack,
     SplitSummary,
+    System,
     valid_name,
 )
 
@@ -112,12 +115,31 @@ def add_corpus(name: str, read: ReadCorpus, pack: Pack | None = None) -> Corpus:
     return corpus
 
 
+def checkpoint_home(name: str) -> Path:
+    folder: Path = settings.DATA_DIR / "checkpoints" / name
+    return folder
+
+
 def register_checkpoint(name: str, folder: Path, is_built_in: bool = False) -> Checkpoint:
     read = engine.Checkpoint(folder)
     base = settings.FIXTURES_DIR if is_built_in else settings.DATA_DIR
     location = folder.relative_to(base) if folder.is_relative_to(base) else folder
     fields = {"location": str(location), "card": read.card, "digest": read.digest}
+    fields["stage"] = METHODS[read.card.method].stage
     return Checkpoint.objects.update_or_create(fields, name=name, is_built_in=is_built_in)[0]
+
+
+def add_system_for(checkpoint: Checkpoint) -> System | None:
+    """Return a system to try a checkpoint in: the default one, with that one part replaced."""
+    if checkpoint.stage == "tagger":
+        return None
+    parts = {"tracker": Checkpoint.named(DEFAULT_SYSTEM), checkpoint.stage: checkpoint}
+    return System.objects.create(name=checkpoint.name, **parts)
+
+
+def load_models(system: System) -> None:
+    for checkpoint in system.checkpoints():
+        model_store().load(checkpoint.folder)
 
 
 def _pack_of(read: ReadCorpus) -> ReadPack:

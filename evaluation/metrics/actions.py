@@ -3,18 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from dialogue_engine.acts import Act
+from dialogue_engine.acts import LEAST_SUPPORT, Act
 from dialogue_engine.corpora.multiwoz_terms import standard_act
+from dialogue_engine.dialogue import Turn
 from evaluation.metrics.bootstrap import Counts, precision_recall_f1, ratio
 from evaluation.metrics.classes import Classes, count_classes
 from evaluation.metrics.scoring import Breakdown, Scores, Scoring
-
-LEAST_SUPPORT = 10
 
 
 def score(scoring: Scoring, scores: Scores) -> None:
     supported = {act for act, turns in scoring.act_support.items() if turns >= LEAST_SUPPORT}
     reason = scoring.lacks("acts", "system acts")
+    reason = "the system was given the gold acts" if scoring.was_given_acts else reason
     if reason or not supported:
         reason = reason or f"no act occurs in {LEAST_SUPPORT} turns of the corpus"
         scores.skip(reason, "action_accuracy", "action_f1_weighted", "action_f1_macro")
@@ -30,7 +30,7 @@ def score(scoring: Scoring, scores: Scores) -> None:
         for (gold, predicted), found in zip(pair.turns(), comparisons, strict=True):
             if gold.acts is None:
                 continue
-            wanted, given = names(gold.acts), names(predicted.acts or ())
+            wanted, given = names(gold.acts), names(_choice(predicted))
             count_classes(own, "act", wanted, given)
             state = ["wrong" if found.errors else "right"] if found and has_states else []
             for group in ("all", *state):
@@ -53,3 +53,8 @@ def score(scoring: Scoring, scores: Scores) -> None:
         for group in ("right", "wrong")
         if totals["turns", group][0]
     }
+
+
+def _choice(turn: Turn) -> tuple[Act, ...]:
+    """A neural policy is scored on what it chose, not on what the table then made of that."""
+    return (turn.acts or ()) if turn.chosen is None else turn.chosen

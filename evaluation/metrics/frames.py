@@ -10,7 +10,6 @@ from dialogue_engine.schema import Service
 from dialogue_engine.values import ALTERNATIVE, first
 from evaluation.metrics.bootstrap import Counts, ratio
 from evaluation.metrics.scoring import Scores, Scoring
-from evaluation.metrics.states import requested
 
 _JOINT, _AVERAGE = "sgd_joint_goal_accuracy", "sgd_average_goal_accuracy"
 _INTENT, _REQUESTED = "sgd_active_intent_accuracy", "sgd_requested_slots_f1"
@@ -56,7 +55,7 @@ def _frame(service: Service, gold: Turn, predicted: Turn) -> dict[str, float]:
         for name, slot in service.slot.items()
         if name in wanted or name in given
     }
-    asked, guessed = ({r for r in requested(t) if r[0] == service.name} for t in (gold, predicted))
+    asked, guessed = ({r for r in t.requested if r[0] == service.name} for t in (gold, predicted))
     frame = {
         _JOINT: math.prod(slots.values()) if predicted.state is not None else 0,
         _INTENT: (gold.intents or {})[service.name] == (predicted.intents or {}).get(service.name),

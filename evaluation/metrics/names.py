@@ -33,6 +33,8 @@ TITLES = {
     "bleu": "BLEU",
     "combined": "Combined",
     "slot_error_rate": "Slot error rate",
+    "policy_fallback_rate": "Turns in which the rules replaced the policy",
+    "responder_fallback_rate": "Responses that a template replaced",
     "human_rating": "Annotators' rating of responses, 1 to 5",
     "human_state_right": "States that annotators judge right",
     "human_acts_right": "Acts that annotators judge right",

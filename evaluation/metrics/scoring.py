@@ -35,6 +35,8 @@ class Scoring:
     pack: Pack | None = None
     # Reference responses by dialogue id, in place of the corpus's own.
     references: dict[str, list[str]] | None = None
+    # Under `gold-acts` the system's acts are the corpus's own, and are not scored.
+    was_given_acts: bool = False
 
     @cached_property
     def resampler(self) -> Resampler:

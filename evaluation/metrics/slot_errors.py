@@ -1,59 +1,42 @@
-"""Slot error rate: how often a response leaves out a value that its own acts carry."""
+"""How often a response leaves out a value of its acts, and how often a model was overruled."""
 
 from collections import Counter
 
 from dialogue_engine.acts import Act
 from dialogue_engine.dialogue import Turn
-from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise, with_clock_times, words
+from dialogue_engine.responders.facts import facts_of, unsaid
 from evaluation.metrics.bootstrap import Counts, ratio
 from evaluation.metrics.scoring import Scores, Scoring
-
-# These are put into words, not copied.
-_PARAPHRASED = {"", DONTCARE, "yes", "no", "true", "false"}
 
 
 def score(scoring: Scoring, scores: Scores) -> None:
     counts: list[Counts] = [Counter() for _ in scoring.pairs]
     for own, pair in zip(counts, scoring.pairs, strict=True):
         for gold, predicted in pair.turns():
-            if predicted.response is not None and (facts := _facts(predicted, scoring)):
-                unsaid = _unsaid(facts, predicted, scoring)
+            if predicted.response is not None and (facts := _copied(predicted, scoring)):
+                # A neural responder is judged before any template replaces its words.
+                drafts = (call.output for call in predicted.calls if call.stage == "responder")
+                left_out = unsaid(facts, next(drafts, predicted.response), scoring.pack)
                 # Where the corpus's own response leaves out the same act, so may the system's.
-                excused = _unsaid(facts & set(gold.acts or ()), gold, scoring) if unsaid else set()
-                own["responses"] += 1
-                own["faulty"] += bool(unsaid - excused)
-    if not any(counts):
-        scores.skip("the system gives no responses with their acts", "slot_error_rate")
-        return
+                excused = unsaid(left_out & set(gold.acts or ()), gold.response or "", scoring.pack)
+                own["of", "slot_error_rate"] += 1
+                own["slot_error_rate"] += bool(left_out - excused)
+            for stage in {call.stage for call in predicted.calls} & {"policy", "responder"}:
+                own["of", f"{stage}_fallback_rate"] += 1
+                own[f"{stage}_fallback_rate"] += stage in predicted.fallbacks
     totals = scoring.resampler.totals(counts)
-    rate = ratio(totals["faulty"], totals["responses"])
-    scores.add({"slot_error_rate": rate}, sum(map(bool, counts)))
+    for name in ("slot_error_rate", "policy_fallback_rate", "responder_fallback_rate"):
+        if dialogues := sum(("of", name) in own for own in counts):
+            scores.add({name: ratio(totals[name], totals["of", name])}, dialogues)
+    if "slot_error_rate" not in scores.metrics:
+        scores.skip("the system gives no responses with their acts", "slot_error_rate")
 
 
-def _facts(turn: Turn, scoring: Scoring) -> set[Act]:
-    def is_copied(act: Act) -> bool:
-        slot = (
-            scoring.schema[act.service].slot.get(act.slot)
-            if act.service in scoring.schema
-            else None
-        )
-        return not (slot and slot.is_categorical) and normalise(act.value) not in _PARAPHRASED
+def _copied(turn: Turn, scoring: Scoring) -> set[Act]:
+    """A categorical value is often put in other words, so only the rest can be checked."""
 
-    return {
-        act
-        for act in turn.acts or ()
-        if act.intent != "request" and act.slot != "intent" and is_copied(act)
-    }
+    def is_categorical(act: Act) -> bool:
+        slots = scoring.schema[act.service].slot if act.service in scoring.schema else {}
+        return act.slot in slots and slots[act.slot].is_categorical
 
-
-def _unsaid(facts: set[Act], turn: Turn, scoring: Scoring) -> set[Act]:
-    response = (turn.response or "").lower()
-    text = f" {' '.join(words(response))} | {' '.join(words(with_clock_times(response)))} "
-
-    def is_said(act: Act, value: str) -> bool:
-        say = scoring.pack.slot(act.service, act.slot).say if scoring.pack else {}
-        forms = (" ".join(words(form)) for form in (value, say.get(value, value)))
-        # A word may gain an ending, but "1" is not said by "10".
-        return any(f" {form}{' ' * form[-1:].isdigit()}" in text for form in forms)
-
-    return {a for a in facts if not all(is_said(a, value) for value in a.value.split(ALTERNATIVE))}
+    return {act for act in facts_of(turn.acts or ()) if not is_categorical(act)}

@@ -82,8 +82,8 @@ def score_with_intents(scoring: Scoring, scores: Scores) -> None:
     for own, pair, comparisons in zip(counts, scoring.pairs, scoring.comparisons, strict=True):
         for (gold, predicted), found in zip(pair.turns(), comparisons, strict=True):
             if found is not None and gold.intents is not None:
-                same = _intents(gold) == _intents(predicted) and requested(gold) == requested(
-                    predicted
+                same = (
+                    _intents(gold) == _intents(predicted) and gold.requested == predicted.requested
                 )
                 own["turns"] += 1
                 own["right"] += same and predicted.state is not None and not found.errors
@@ -93,7 +93,3 @@ def score_with_intents(scoring: Scoring, scores: Scores) -> None:
 
 def _intents(turn: Turn) -> dict[str, str]:
     return {service: i for service, i in (turn.intents or {}).items() if i != NO_INTENT}
-
-
-def requested(turn: Turn) -> set[tuple[str, str]]:
-    return {(act.service, act.slot) for act in turn.user_acts or () if act.intent == "request"}

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-import msgspec
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
@@ -43,6 +42,7 @@ def scoring_of(run: Run, dialogues: Sequence[Stored]) -> Scoring:
         corpus.act_support,
         pack,
         run.references,
+        was_given_acts=run.protocol == "gold-acts",
     )
 
 
@@ -107,12 +107,16 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
         names = ", ".join(short[:_NAMED_IN_A_WARNING]) + more
         yield f"Too few turns are predicted for {names}. The missing turns count as wrong."
     if run.pin:
-        used = Checkpoint.objects.filter(digest=run.pin.weights).first()
-        trained_on = used.trained_on() if used else set()
-        if seen := sum(each.gold.fingerprint in trained_on for each in dialogues):
-            yield f"The tracker was trained on {seen} of these dialogues, which flatters it."
-        if not run.pack:
+        for used in Checkpoint.objects.filter(
+            digest__in=[p.weights for p in run.pin.parts().values()]
+        ):
+            trained_on = used.trained_on()
+            if seen := sum(each.gold.fingerprint in trained_on for each in dialogues):
+                yield f"The {used.stage} was trained on {seen} of these dialogues."
+        if run.protocol != "gold-acts" and not run.pack:
             yield "There are no tables for this corpus, so only the tracker ran."
+        if run.protocol != "gold-acts" and run.corpus.family == "sgd":
+            yield "The tracker was told each frame's service, as SGD's own protocol allows."
     if run.corpus.layout == "synthetic sample":
         yield (
             "This corpus is synthetic. Its acts are the rule policy's own, and the default tracker "
@@ -131,7 +135,9 @@ def _provenance(run: Run) -> dict[str, str | int | None]:
     command += ["--references", "REFERENCES"] if run.references else []
     made: dict[str, str | int | None] = {"predictions": run.origin}
     if run.pin:
-        made = msgspec.to_builtins(run.pin) | {"runtime": f"{run.origin} {version(run.origin)}"}
+        made = {"policy": "rules", "responder": "templates"}
+        made |= {stage: str(part) for stage, part in run.pin.parts().items()}
+        made["runtime"] = f"{run.origin} {version(run.origin)}"
     return {
         "system": run.name,
         "corpus": corpus.name,

@@ -10,12 +10,13 @@ from django.contrib.auth.models import User
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
+from tqdm import tqdm
 
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.replay import replay
 from dialogue_engine.systems import assemble
-from evaluation.catalog.models import Checkpoint, CorpusDialogue
+from evaluation.catalog.models import CorpusDialogue
 from evaluation.catalog.selection import working_pack
 from evaluation.catalog.services import model_store
 from evaluation.runs.models import Chunk, Run
@@ -34,9 +35,11 @@ logger = logging.getLogger(__name__)
 def check_run(run: Run) -> None:
     assert run.system is not None
     run.corpus.check_split(run.split)
-    run.system.check_serves(list(run.corpus.schema), f"the corpus {run.corpus}")
-    if run.protocol == "gold-state" and not run.corpus.splits[run.split].labels["states"]:
-        raise InputError(f"gold-state needs gold states, and {run.corpus} has none in {run.split}")
+    if run.protocol != "gold-acts":
+        run.system.check_serves(list(run.corpus.schema), f"the corpus {run.corpus}")
+    needed = {"gold-state": "states", "gold-acts": "system acts"}.get(run.protocol)
+    if needed and not run.corpus.splits[run.split].labels[needed]:
+        raise InputError(f"{run.protocol} needs {needed}, and {run.corpus} has none in {run.split}")
 
 
 def plan_run(run: Run, user: User | None = None) -> Run:
@@ -92,6 +95,21 @@ def work_on(chunk_id: int, advanced: Callable[[int], object] = int) -> None:
         _stop(run, Run.Status.FAILED, f"{type(error).__name__}: {error}")
 
 
+def work_through(run: Run) -> None:
+    """Plan a run and do here what the batch workers would do, with a progress bar."""
+    plan_run(run)
+    try:
+        with tqdm(total=run.turns, desc="Evaluating", unit="turn", delay=1, mininterval=1) as bar:
+            for chunk_id in open_chunks(run):
+                work_on(chunk_id, bar.update)
+    except KeyboardInterrupt:
+        cancel(run)
+        raise
+    run.refresh_from_db()
+    if run.status != Run.Status.DONE:
+        raise InputError(f"run {run.pk} {run.status}. {run.error}")
+
+
 def _claim(chunk_id: int) -> Chunk | None:
     """Take a chunk that has work left. If another worker has it, see whether that one lives."""
     row = Chunk.objects.filter(pk=chunk_id, run__in=Run.objects.active())
@@ -122,10 +140,8 @@ def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
     run, models = chunk.run, model_store()
     still_active = Run.objects.active().filter(pk=run.pk)
     still_active.update(status=Run.Status.RUNNING, origin=models.runtime_name())
-    if Checkpoint.named(run.pin.checkpoint).digest != run.pin.weights:
-        raise InputError("The tracker's weights have changed since the run began. Launch it anew.")
     pack = working_pack(run.corpus, run.pack)
-    pipeline = assemble(run.pin.resolve(), pack, RehearsalDesk(pack), models)
+    pipeline = assemble(run.pin.resolve(same_weights=True), pack, RehearsalDesk(pack), models)
     golds = list(CorpusDialogue.objects.filter(pk__in=chunk.dialogue_ids).order_by("pk"))
     unstored = Chunk.objects.filter(pk=chunk.pk, is_stored=False)
     unstored.update(started=timezone.now(), turns_done=0)
@@ -135,7 +151,8 @@ def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
         advanced(turns)
         return still_active.exists()
 
-    predicted = replay(pipeline, [gold.record for gold in golds], run.protocol, after_step)  # type: ignore[arg-type]
+    records, is_sgd = [gold.record for gold in golds], run.corpus.family == "sgd"
+    predicted = replay(pipeline, records, run.protocol, after_step, tells_frames=is_sgd)  # type: ignore[arg-type]
     with transaction.atomic():
         if predicted and unstored.update(is_stored=True, turns_done=sum(map(len, predicted))):
             store(run, list(map(Stored, golds, predicted)))

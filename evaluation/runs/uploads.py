@@ -43,10 +43,10 @@ def _aligned(run: Run, predictions: list[Prediction]) -> list[Stored]:
     golds = {gold.key: gold for gold in run.corpus.dialogues.filter(split=run.split)}
     by_lower_case = {key.lower(): gold for key, gold in golds.items()}
     has_states = any(turn.state is not None for _, turns in predictions for turn in turns)
-    given = (turn for _, turns in predictions for turn in turns)
-    if not has_states and all(
-        t.delexicalised is t.response is t.acts is t.type is None for t in given
-    ):
+    given = (
+        (t.delexicalised, t.response, t.acts, t.type) for _, turns in predictions for t in turns
+    )
+    if not has_states and all(field is None for fields in given for field in fields):
         raise InputError('holds neither states nor responses; a turn needs "state" or "response"')
     aligned: dict[int, Stored] = {}
     for key, turns in predictions:

@@ -44,7 +44,7 @@ class OneActionAdmin(ModelAdmin):
         return super().get_form(request, obj, change, **kwargs) if obj else self.add_form
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        return super().get_fields(request, obj) if obj else self.add_form.Meta.fields  # type: ignore[attr-defined]
+        return super().get_fields(request, obj) if obj else list(self.add_form.base_fields)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return super().get_readonly_fields(request, obj) if obj else ()

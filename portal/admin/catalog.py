@@ -7,9 +7,9 @@ from django.shortcuts import redirect
 from django.utils.html import format_html_join
 
 from dialogue_engine.corpora import read_corpus
+from dialogue_engine.methods import METHODS
 from dialogue_engine.packs.loading import read_pack
-from dialogue_engine.systems import POLICIES, RESPONDERS
-from evaluation.catalog import services
+from evaluation.catalog import outside, services
 from evaluation.catalog.models import (
     BUILT_IN_CORPUS,
     BUILT_IN_PACK,
@@ -22,7 +22,6 @@ from portal.admin.base import (
     ModelAdmin,
     ModelForm,
     OneActionAdmin,
-    RecordAdmin,
     as_form_error,
     located,
 )
@@ -110,10 +109,37 @@ class PackAdmin(OneActionAdmin):
         return not obj or obj.name != BUILT_IN_PACK
 
 
+class CheckpointImport(ModelForm):
+    method = forms.ChoiceField(
+        choices=[(name, name) for name in METHODS], help_text="Its text format."
+    )
+    source = forms.CharField(
+        help_text="A folder on the server, or a Hugging Face name. Safetensors only."
+    )
+
+    class Meta:
+        model = Checkpoint
+        fields = ("name",)
+
+    def clean(self) -> None:
+        super().clean()
+        if not self.errors:
+            with as_form_error():
+                outside.read_card(**self.cleaned_data)
+
+
 @admin.register(Checkpoint)
-class CheckpointAdmin(RecordAdmin):
-    list_display = ("name", "digest", "is_built_in", "created")
-    fields = ("name", "digest", "model_card")
+class CheckpointAdmin(OneActionAdmin):
+    add_form, add_title, add_button = CheckpointImport, "Register a checkpoint", "Register"
+    list_display = ("name", "stage", "digest", "is_built_in", "created")
+    fields = readonly_fields = ("name", "stage", "digest", "model_card")
+
+    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Checkpoint:
+        form.save(commit=False)
+        return outside.add_outside_checkpoint(**form.cleaned_data)
 
     def model_card(self, checkpoint: Checkpoint) -> str:
         card = checkpoint.card
@@ -128,13 +154,7 @@ class CheckpointAdmin(RecordAdmin):
         return format_html_join("", "<p>{}</p>", ([line] for line in lines))
 
 
-class SystemForm(ModelForm):
-    policy = forms.ChoiceField(choices=[(name, name) for name in POLICIES])
-    responder = forms.ChoiceField(choices=[(name, name) for name in RESPONDERS])
-
-
 @admin.register(System)
 class SystemAdmin(ModelAdmin):
-    form = SystemForm
-    list_display = ("name", "checkpoint", "policy", "responder", "is_public")
-    fields = ("name", "description", "checkpoint", "policy", "responder", "is_public")
+    list_display = ("name", "tracker", "policy", "responder", "is_public")
+    fields = ("name", "description", "tracker", "policy", "responder", "is_public")

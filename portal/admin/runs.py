@@ -20,7 +20,8 @@ from portal.admin.base import ModelForm, OneActionAdmin, as_form_error, located
 
 _HELP = {
     "protocol": "rollout: the tracker builds on its own states. gold-state: it is handed the "
-    "gold previous state, and the policy the gold current one.",
+    "gold previous state, and the policy the gold current one. gold-acts: only the responder "
+    "runs, on the gold acts.",
     "pack": "The tables to search. Leave it empty for the corpus's own.",
 }
 

@@ -6,16 +6,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from dialogue_engine.corpora.predictions import read_references
 from dialogue_engine.dialogue import SPLITS
 from dialogue_engine.errors import InputError
 from dialogue_engine.replay import PROTOCOLS
-from evaluation.catalog.models import Corpus, Pack, System
+from evaluation.catalog.models import Corpus, Pack
 from evaluation.metrics.names import TITLES
 from evaluation.reports.formats import FORMATS, Format, report_format
-from evaluation.runs import services
 from evaluation.runs.models import Run
 from portal.management.base import PortalCommand
 
@@ -74,30 +71,6 @@ class RunCommand(PortalCommand):
             self.stdout.write(f"Slots that the corpus lacks: {', '.join(report.invented_slots)}")
         for warning in report.warnings:
             print(f"Warning: {warning}", file=sys.stderr)
-
-
-def work_through(run: Run) -> None:
-    """Do here what the batch workers would do."""
-    services.plan_run(run)
-    try:
-        with tqdm(total=run.turns, desc="Evaluating", unit="turn", delay=1, mininterval=1) as bar:
-            for chunk_id in services.open_chunks(run):
-                services.work_on(chunk_id, bar.update)
-    except KeyboardInterrupt:
-        services.cancel(run)
-        raise
-    run.refresh_from_db()
-    if run.status != Run.Status.DONE:
-        raise InputError(f"run {run.pk} {run.status}. {run.error}")
-
-
-def dev_score(system: System, corpus: Corpus) -> float:
-    run = Run(system=system, corpus=corpus, split="dev")
-    work_through(run)
-    if "joint_goal_accuracy" not in run.report.metrics:
-        raise InputError(f"{corpus} has no states in dev to score against")
-    value: float = run.report.metrics["joint_goal_accuracy"].value
-    return value
 
 
 def _check_outputs(paths: list[Path], inputs: list[Path]) -> None:

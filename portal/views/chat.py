@@ -25,7 +25,7 @@ def _mine(request: HttpRequest) -> ConversationQuerySet:
 
 def _systems(request: HttpRequest) -> list[System]:
     usable = Q() if request.user.is_authenticated else Q(is_public=True)
-    return list(System.objects.filter(usable).select_related("checkpoint"))
+    return list(System.objects.filter(usable).select_related("tracker", "policy", "responder"))
 
 
 @require_safe

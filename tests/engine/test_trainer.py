@@ -6,7 +6,8 @@ from msgspec.structs import replace
 from safetensors.torch import load_file
 
 from dialogue_engine.errors import InputError
-from dialogue_engine.models.checkpoint import ADAPTER
+from dialogue_engine.models.checkpoint import ADAPTER, Card, write_card
+from dialogue_engine.models.runtime import ModelStore
 from dialogue_engine.training import trainer
 from dialogue_engine.training.examples import Example
 from dialogue_engine.training.recipe import Recipe
@@ -50,3 +51,22 @@ def test_a_resumed_run_ends_with_the_same_weights(recipe, tmp_path, monkeypatch)
     torch.testing.assert_close(
         *(load_file(tmp_path / name / ADAPTER) for name in ("whole", "parts"))
     )
+
+
+def test_it_stops_early_and_keeps_the_best_weights(recipe, tmp_path):
+    # Dev wants what training teaches the model never to say.
+    dev, steps = [Example("say north", "elephant giraffe", False)], []
+    patient = replace(recipe, steps=200, check_every=2, patience=2, rank=0)
+    progress = trainer.train(patient, epochs, tmp_path, steps.append, dev)
+    checks = [step.dev_loss for step in steps if step.dev_loss]
+    assert progress.step < 200 and min(checks) == checks[-3]
+    saved = load_file(tmp_path / "model.safetensors")
+    assert torch.equal(saved["shared.weight"], progress.best_weights["shared.weight"])
+
+
+def test_a_classifier_learns_its_labels(tiny_encoder, tmp_path):
+    labels = ("north", "south")
+    recipe = Recipe(str(tiny_encoder), 150, 8, 0.01, rank=4, labels=labels)
+    trainer.train(recipe, epochs, tmp_path, lambda _: None)
+    write_card(tmp_path, Card("thesis-classifier", str(tiny_encoder), labels=labels))
+    assert ModelStore(tmp_path).load(tmp_path)(["say south", "say north"]) == ["south", "north"]

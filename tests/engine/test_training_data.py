@@ -1,12 +1,14 @@
+from collections import Counter
 from random import Random
 
 import pytest
 
 from dialogue_engine.dialogue import Dialogue, Turn
 from dialogue_engine.models.weights import load_tokenizer
-from dialogue_engine.training.batches import batches, padded
+from dialogue_engine.training.batches import Batcher
 from dialogue_engine.training.examples import Example, TrainingSet
 from dialogue_engine.training.repair import repair
+from dialogue_engine.training.sources import subset
 from dialogue_engine.training.tracker_examples import prepare
 from dialogue_engine.training.user_acts import label_replies
 
@@ -63,7 +65,17 @@ def test_a_dialogue_in_two_corpora_is_learnt_once(town):
 def test_what_follows_an_unfinished_target_is_not_in_the_loss():
     tokenizer = load_tokenizer("google/flan-t5-small")
     examples = [Example("a", "hotel |", False), Example("a b", "hotel |", True)]
-    batch = next(batches(lambda _: list(examples), tokenizer, 2, seed=0))
-    unfinished, finished = padded(batch, 0, "cpu")["labels"].tolist()
+    batcher = Batcher(tokenizer, 2)
+    unfinished, finished = batcher.tensors(batcher.batches(examples)[0], "cpu")["labels"].tolist()
     assert unfinished == [*finished[:-1], -100]
     assert finished[-1] == tokenizer.eos_token_id
+
+
+def test_a_subset_keeps_each_domains_share_and_follows_its_seed():
+    domains = ["hotel"] * 30 + ["taxi"] * 10
+    dialogues = [
+        Dialogue(str(n), (Turn("", state={d: {"a": "b"}}),)) for n, d in enumerate(domains)
+    ]
+    third = subset(dialogues, 0.3, seed=1)
+    assert Counter(next(iter(d.turns[0].state)) for d in third) == {"hotel": 9, "taxi": 3}
+    assert third == subset(dialogues, 0.3, seed=1) != subset(dialogues, 0.3, seed=2)

@@ -6,6 +6,8 @@ from django.core.management import call_command
 from django.test import Client
 from django.urls import URLPattern, reverse
 
+from evaluation.training.options import Options
+from evaluation.training.services import plan_training
 from portal.urls import urlpatterns
 
 OUTSIDER, OWNER, ANNOTATOR, RESEARCHER = ROLES = ("outsider", "owner", "annotator", "researcher")
@@ -14,6 +16,7 @@ EVERYONE, STAFF = set(ROLES), {ANNOTATOR, RESEARCHER}
 
 def test_who_can_open_what(visitor, annotator, researcher, run):
     turn, dialogue = visitor.turn.pk, run.conversations.first().gold_id
+    training = plan_training("mine", Options("tracker", ("town",)))
     pages = {
         ("home",): EVERYONE,
         ("tables",): EVERYONE,
@@ -37,6 +40,7 @@ def test_who_can_open_what(visitor, annotator, researcher, run):
         ("corpora",): {RESEARCHER},
         ("corpus", run.corpus_id): {RESEARCHER},
         ("corpus_dialogue", dialogue): {RESEARCHER},
+        ("training", training.pk): {RESEARCHER},
         ("admin:index",): {RESEARCHER},
     }
     actions = {

@@ -54,16 +54,3 @@ def test_bad_input_ends_with_one_clear_line(commands, arguments, message):
     done = commands.run(*arguments.split())
     [line] = done.stderr.splitlines()
     assert done.returncode and message in line
-
-
-def test_train_gives_a_system_to_chat_with(commands, tiny_backbone, monkeypatch):
-    monkeypatch.setenv("PORTAL_MODELS_DIR", str(commands.folder / "models"))
-    options = ("--corpus", "town", "--backbone", tiny_backbone, "--steps", 3, "--synthetic", 4)
-    done = commands.run("train", "tracker", "--name", "mine", *options)
-    assert done.returncode == 0, done.stderr
-    folder = commands.folder / "data/checkpoints/mine"
-    assert json.loads((folder / "card.json").read_text())["data"].keys() == {"town", "synthetic"}
-    assert len((folder / "trained_on.txt").read_text().split()) == 120  # The train split alone.
-    assert json.loads(commands.run("chat", "--json", "--system", "mine", stdin="hi\n").stdout)[
-        "response"
-    ]

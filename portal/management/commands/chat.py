@@ -9,7 +9,7 @@ from django.core.management import CommandError
 from dialogue_engine import dialogue
 from dialogue_engine.errors import InputError
 from evaluation.catalog.models import BUILT_IN_PACK, DEFAULT_SYSTEM, Pack, System
-from evaluation.catalog.services import model_store
+from evaluation.catalog.services import load_models
 from evaluation.conversations import services
 from evaluation.conversations.answering import answer_waiting
 from evaluation.conversations.models import Conversation, Turn
@@ -27,7 +27,7 @@ class Command(PortalCommand):
     def handle(self, **options: Any) -> None:
         system, pack = System.named(options["system"]), Pack.named(options["pack"])
         system.check_serves(pack.services, f"the pack {pack}")
-        model_store().load(system.checkpoint.folder)
+        load_models(system)
         if sys.stdin.isatty():
             print("Type a message. A blank line starts again; Ctrl+D ends.", file=sys.stderr)
         conversation, refused = None, 0

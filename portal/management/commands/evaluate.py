@@ -3,8 +3,9 @@ from typing import Any
 
 from evaluation.catalog.models import DEFAULT_SYSTEM, System
 from evaluation.runs.models import Run
+from evaluation.runs.services import work_through
 from portal.management.base import positive
-from portal.management.runs import RunCommand, work_through
+from portal.management.runs import RunCommand
 
 
 class Command(RunCommand):

@@ -1,73 +1,44 @@
 import shlex
-import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from tqdm import tqdm
+from msgspec.structs import fields
 
 from dialogue_engine.errors import InputError
-from dialogue_engine.training.methods import METHODS
-from dialogue_engine.training.recipe import Recipe
-from evaluation.catalog.models import Checkpoint, Corpus
-from portal.management.base import PortalCommand, positive
-
-_USUAL = Recipe()
+from dialogue_engine.methods import METHODS
+from evaluation.catalog.models import Checkpoint, System
+from evaluation.runs.models import Run
+from evaluation.training import services
+from evaluation.training.options import HELP, Options, flag
+from portal.management.base import PortalCommand
 
 
 class Command(PortalCommand):
-    help = "Train a checkpoint on the train splits of corpora. Run it again to resume."
+    help = "Train a checkpoint on corpora. Run the same command again to resume it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add = parser.add_argument
-        add("method", choices=METHODS)
-        add("--corpus", action="append", required=True, help="repeat for several")
-        add("--name", help="of the new checkpoint and its system (default: the method's)")
-        add("--from", dest="parent", metavar="CHECKPOINT", help="continue from this checkpoint")
-        add("--backbone", default=_USUAL.backbone, help="a Hugging Face name or a folder")
-        add("--steps", type=positive, default=_USUAL.steps)
-        add("--batch-size", type=positive, default=_USUAL.batch_size)
-        add("--learning-rate", type=float, default=_USUAL.learning_rate)
-        add("--rank", type=int, default=_USUAL.rank, help="LoRA's rank; 0 trains every weight")
-        add("--seed", type=int, default=_USUAL.seed)
-        add("--synthetic", type=positive, default=0, metavar="DIALOGUES", help="add this many")
-        add("--dev", metavar="CORPUS", help="score the result on this corpus's dev split")
+        parser.add_argument("method", choices=METHODS)
+        parser.add_argument("--corpus", action="append", required=True, help="repeat for several")
+        parser.add_argument("--name", help="of the checkpoint and its system (default: my-METHOD)")
+        for field in fields(Options):
+            if field.name in HELP:
+                about = {"type": field.type, "default": field.default, "help": HELP[field.name]}
+                parser.add_argument(flag(field.name), dest=field.name, **about)
 
-    def handle(self, **options: Any) -> None:
-        if options["rank"] < 0 or not 0 < options["learning_rate"] < 1:
-            raise InputError("--rank must be 0 or more, and --learning-rate between 0 and 1")
-        corpora = [Corpus.named(name) for name in options["corpus"]]
-        parent = Checkpoint.named(options["parent"]) if options["parent"] else None
-        dev = Corpus.named(options["dev"]) if options["dev"] else None
-        if dev:
-            dev.check_split("dev")
-        # Imported late, because PyTorch takes seconds to load.
-        from dialogue_engine.training.trainer import Step
-        from evaluation.catalog import training
+    def handle(self, *, method: str, corpus: list[str], name: str | None, **given: Any) -> None:
+        options = Options(method, tuple(corpus), **{field: given[field] for field in HELP})
+        training = services.plan_training(name or f"my-{method}", options)
+        if options.processes > 1:
+            services.run_apart(training)
+        else:
+            from evaluation.training.work import work_on  # Late, as PyTorch takes seconds to load.
 
-        fields = ("backbone", "steps", "batch_size", "learning_rate", "rank", "seed")
-        job = training.Training(
-            name=options["name"] or options["method"],
-            method=options["method"],
-            corpora=corpora,
-            recipe=Recipe(**{field: options[field] for field in fields}),
-            parent=parent,
-            synthetic=options["synthetic"],
-            command=shlex.join(["dialogue-portal", *sys.argv[1:]]),
-        )
-        losses: list[float] = []
-        bar = tqdm(total=job.recipe.steps, desc="Training", unit="step", mininterval=2)
-
-        def report(step: Step) -> None:
-            losses.append(step.loss)
-            bar.set_postfix(loss=sum(losses[-100:]) / len(losses[-100:]), refresh=False)
-            bar.update(step.number - bar.n)
-
-        with bar:
-            system = training.train(job, report)
-        if dev:
-            from portal.management.runs import dev_score
-
-            label = f"joint_goal_accuracy on {dev}, dev, rollout"
-            training.record_dev_score(system.checkpoint, label, dev_score(system, dev))
-            self.stdout.write(f"{label}: {system.checkpoint.card.dev_scores[label]}")
-        self.stdout.write(f"Saved {job.folder}. Try it with: chat --system {shlex.quote(job.name)}")
+            work_on(training)
+        training.refresh_from_db()
+        if training.status != Run.Status.DONE:
+            raise InputError(f"the training {training} {training.status}. {training.error}")
+        for label, value in Checkpoint.named(training.name).card.dev_scores.items():
+            self.stdout.write(f"{label}: {value}")
+        self.stdout.write(f"Saved {training.folder}")
+        if System.objects.filter(name=training.name).exists():
+            self.stdout.write(f"Try it with: chat --system {shlex.quote(training.name)}")

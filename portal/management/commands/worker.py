@@ -12,7 +12,7 @@ class Command(PortalCommand):
     help = "Run a Celery worker for one queue. Start as many of each as you have cores or GPUs for."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("queue", choices=("chat", "batch"))
+        parser.add_argument("queue", choices=("chat", "batch", "train"))
 
     def handle(self, *, queue: str, **_: Any) -> None:
         if settings.EMBEDDED or settings.DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -21,7 +21,8 @@ class Command(PortalCommand):
             )
         from portal import workers
 
-        workers.load_public_models()
+        if queue != "train":
+            workers.load_public_models()
         workers.pick_up_unfinished(queue)
         print(f"The {queue} worker is ready.", flush=True)
         name = f"{queue}@{socket.gethostname()}"

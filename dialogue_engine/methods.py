@@ -1,0 +1,57 @@
+"""The neural methods, by name. A checkpoint's card says which of them it is for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from dialogue_engine.models.runner import TextFormat
+from dialogue_engine.policies import thesis as thesis_policy
+from dialogue_engine.responders import gradres
+from dialogue_engine.trackers import changes, graddst, graddst_changes, thesis
+
+StageName = Literal["tracker", "policy", "responder", "tagger"]
+
+T5, ROBERTA = "google/flan-t5-small", "FacebookAI/roberta-base"
+
+
+@dataclass(frozen=True)
+class Method:
+    stage: StageName
+    format: TextFormat
+    # Whether it reads the schema, and so can serve services that it never saw.
+    reads_schema: bool = False
+    # A classifier picks from a fixed list of labels; the others generate.
+    classifies: bool = False
+
+    @property
+    def backbone(self) -> str:
+        return ROBERTA if self.classifies else T5
+
+
+_single = TextFormat.single
+
+METHODS = {
+    "tracker": Method("tracker", _single(changes.write_input, changes.read_output)),
+    "thesis-tracker": Method("tracker", _single(thesis.write_input, thesis.read_output)),
+    "graddst": Method(
+        "tracker", _single(graddst.write_input, graddst.read_output), reads_schema=True
+    ),
+    "graddst-changes": Method(
+        "tracker",
+        TextFormat(graddst_changes.write_inputs, graddst_changes.read_outputs),
+        reads_schema=True,
+    ),
+    "thesis-generative": Method(
+        "policy", _single(thesis_policy.write_generative_input, thesis_policy.read_output)
+    ),
+    "thesis-classifier": Method(
+        "policy",
+        _single(thesis_policy.write_classifier_input, thesis_policy.read_output),
+        classifies=True,
+    ),
+    "gradres": Method(
+        "responder", _single(gradres.write_input, gradres.read_output), reads_schema=True
+    ),
+    "act-tagger": Method(
+        "tagger", _single(thesis_policy.write_tagger_input, thesis_policy.read_output)
+    ),
+}

@@ -1,0 +1,59 @@
+"""Checking a response against its acts: it must state their facts, and no others."""
+
+import re
+from collections.abc import Iterable
+
+from dialogue_engine.acts import Act
+from dialogue_engine.packs.pack import Pack
+from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise, with_clock_times, words
+
+# These are put into words, not copied.
+_PARAPHRASED = {"", DONTCARE, "yes", "no", "true", "false"}
+# A capital that does not open a sentence marks a name.
+_CAPITALISED = re.compile(r"(?<![.!?:]\s)(?<!^)\b[A-Z]\w+")
+
+
+def facts_of(acts: Iterable[Act]) -> set[Act]:
+    return {
+        act
+        for act in acts
+        if act.intent != "request"
+        and act.slot != "intent"
+        and normalise(act.value) not in _PARAPHRASED
+    }
+
+
+def unsaid(facts: Iterable[Act], response: str, pack: Pack | None) -> set[Act]:
+    """Return the acts whose values the response leaves out."""
+    text = f" {_spelt(response)} "
+
+    def is_said(act: Act, value: str) -> bool:
+        forms = (" ".join(words(form)) for form in _forms(act, value, pack))
+        # A word may gain an ending, but "1" is not said by "10".
+        return any(f" {form}{' ' * form[-1:].isdigit()}" in text for form in forms)
+
+    return {a for a in facts if not all(is_said(a, value) for value in a.value.split(ALTERNATIVE))}
+
+
+def invented(acts: Iterable[Act], response: str, pack: Pack, also_known: str = "") -> list[str]:
+    """Return the names and numbers in a response that its acts do not carry."""
+    values = [
+        form for act in acts for v in act.value.split(ALTERNATIVE) for form in _forms(act, v, pack)
+    ]
+    carried = " | ".join([*values, also_known])
+    known = set(_spelt(carried).split())
+    # "One" is more often a pronoun than a number.
+    counted = words(re.sub(r"\bone\b", "", response.lower()))
+    stated = [w for w in counted if any(map(str.isdigit, w))] + words(
+        " ".join(_CAPITALISED.findall(response))
+    )
+    places = set(pack.names.mentions(response)) - set(pack.names.mentions(carried))
+    return [word for word in stated if word not in known] + sorted(place.name for place in places)
+
+
+def _spelt(text: str) -> str:
+    return " ".join([*words(text), "|", *words(with_clock_times(text.lower()))])
+
+
+def _forms(act: Act, value: str, pack: Pack | None) -> tuple[str, str]:
+    return value, pack.slot(act.service, act.slot).say.get(value, value) if pack else value

@@ -1,0 +1,63 @@
+"""A service's slots and intents by number, so that a model must go by their descriptions."""
+
+from collections.abc import Iterable
+from random import Random
+
+from dialogue_engine.acts import GENERAL, Act
+from dialogue_engine.schema import Service
+from dialogue_engine.values import unmarked
+
+# SGD's user acts that carry no slot, under the names that the rule policy knows.
+REPLIES = {
+    "affirm": "affirm",
+    "affirm_intent": "affirm",
+    "select": "select",
+    "negate": "negate",
+    "negate_intent": "negate",
+    "request_alts": "reqalts",
+    "thank_you": "thank",
+    "goodbye": "bye",
+    **{
+        name: name
+        for name in ("reqalts", "thank", "bye", "book", "cancel", "greet", "help", "beyond")
+    },
+}
+
+
+class Numbering:
+    """With `shuffle`, as in training, no number can come to stand for a slot."""
+
+    def __init__(self, service: Service, shuffle: Random | None = None) -> None:
+        self.service = service
+        self.slots, self.intents = list(service.slots), list(service.intents)
+        if shuffle:
+            shuffle.shuffle(self.slots)
+            shuffle.shuffle(self.intents)
+        self.slot_number = {slot.name: str(n) for n, slot in enumerate(self.slots)}
+        self.intent_number = {intent.name: str(n) for n, intent in enumerate(self.intents)}
+        self.slot_name = {n: name for name, n in self.slot_number.items()}
+        self.intent_name = {n: name for name, n in self.intent_number.items()}
+
+    def slot_descriptions(self) -> list[str]:
+        """A categorical slot that the user can set lists its values, as it must be one of them."""
+        return [
+            _plain(slot.description or slot.name)
+            + (
+                f" ({'/'.join(map(_plain, slot.possible_values))})"
+                if slot.is_categorical and slot.name in self.service.state_slots
+                else ""
+            )
+            for slot in self.slots
+        ]
+
+    def intent_descriptions(self) -> list[str]:
+        return [_plain(intent.description or intent.name) for intent in self.intents]
+
+
+def replies_of(acts: Iterable[Act], service: str) -> list[str]:
+    said = {REPLIES.get(act.intent) for act in acts if act.service in (service, GENERAL)}
+    return sorted(filter(None, said))
+
+
+def _plain(text: str) -> str:
+    return unmarked(text.lower().replace("_", " "), "|;=")

@@ -1,0 +1,59 @@
+"""The thesis's tracker (Šafář 2023, 3.1): the previous state in, and the whole new state out.
+
+in   Update state [state] hotel - area : north [context] How about the Mill? [user] Book it.
+out  hotel - area : north, intent : book_hotel, name : the mill, requested : phone ref
+"""
+
+from dialogue_engine import state as states
+from dialogue_engine.acts import Act
+from dialogue_engine.context import Context
+from dialogue_engine.dialogue import Turn
+from dialogue_engine.packs.pack import Pack
+from dialogue_engine.trackers.reading import allowed, intent_acts, task_turn
+from dialogue_engine.values import first, unmarked
+
+
+def write_state(turn: Turn) -> str:
+    """The thesis's state also holds each service's active intent and requested slots."""
+    slots = {service: dict(values) for service, values in (turn.state or {}).items()}
+    for service, intent in (turn.intents or {}).items():
+        slots.setdefault(service, {})["intent"] = intent
+    for service, slot in sorted(turn.requested):
+        own = slots.setdefault(service, {})
+        own["requested"] = f"{own.get('requested', '')} {slot}".strip()
+    return "; ".join(
+        f"{service} - "
+        + ", ".join(f"{slot} : {unmarked(first(v), ',;[]')}" for slot, v in sorted(values.items()))
+        for service, values in sorted(slots.items())
+    )
+
+
+def write_segments(state: Turn, context: Context) -> str:
+    heard, said = (unmarked(t, "[]") for t in (context.previous_response, context.turn.utterance))
+    return f"[state] {write_state(state)} [context] {heard} [user] {said}"
+
+
+def write_input(context: Context, pack: Pack) -> str:
+    before = context.history[-1] if context.history else Turn("")
+    return f"Update state {write_segments(before, context)}"
+
+
+def write_target(context: Context) -> str:
+    return write_state(context.turn)
+
+
+def read_output(context: Context, output: str, pack: Pack) -> Context:
+    items, intents, acts = [], {}, []
+    for section in output.split(";"):
+        service, _, pairs = (part.strip() for part in section.partition("-"))
+        for pair in pairs.split(",") if service in pack.schema else ():
+            slot, _, value = (part.strip() for part in pair.partition(":"))
+            about = pack.schema[service]
+            if slot == "requested":
+                acts += [Act(service, "request", s) for s in value.split() if s in about.slot]
+            elif slot == "intent" and value in (intent.name for intent in about.intents):
+                intents[service] = value
+                acts += intent_acts(context, about, value)
+            else:
+                items.append((service, slot, value))
+    return task_turn(context, states.build(allowed(items, pack)), acts, intents=intents)

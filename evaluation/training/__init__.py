@@ -1,0 +1,1 @@
+"""Training checkpoints on stored corpora, from the command line or on the train queue."""

@@ -1,0 +1,61 @@
+"""The dialogues that a training learns from, and those that it is checked on."""
+
+from dataclasses import dataclass
+from random import Random
+
+from dialogue_engine.dialogue import fingerprint
+from dialogue_engine.simulation import synthetic
+from dialogue_engine.training.examples import Example, TrainingSet
+from dialogue_engine.training.methods import EXAMPLES
+from dialogue_engine.training.sources import subset
+from evaluation.catalog.models import Corpus, CorpusDialogue
+from evaluation.catalog.selection import working_pack
+from evaluation.training.options import Options
+
+_DEV_EXAMPLES = 500
+
+
+@dataclass(frozen=True)
+class Material:
+    real: list[TrainingSet]
+    invented: list[TrainingSet]
+    dev: list[Example]
+    credits: dict[str, str]
+
+    def fingerprints(self) -> set[str]:
+        return {fingerprint(dialogue) for source in self.real for dialogue in source.dialogues}
+
+
+def gather(options: Options) -> Material:
+    corpora = [Corpus.named(name) for name in options.corpus]
+    held_out = CorpusDialogue.objects.filter(corpus__name=options.hold_out)
+    left_out = set(held_out.values_list("fingerprint", flat=True))
+    real = [
+        _of(corpus, options.split, left_out, options.subset, options.seed) for corpus in corpora
+    ]
+    packs = {p.digest: p for corpus in corpora if options.synthetic and (p := corpus.tables())}
+    invented = [
+        TrainingSet(
+            synthetic.synthetic_dialogues(
+                pack.load(), options.synthetic // len(packs), "train", f"{pack}/{options.seed}"
+            ),
+            pack.load(),
+            "other",
+        )
+        for pack in packs.values()
+    ]
+    dev = []
+    if options.dev:
+        random = Random(options.seed)
+        dev = EXAMPLES[options.method]([_of(Corpus.named(options.dev), "dev", set(), 1, 0)])(random)
+        dev = random.sample(dev, min(len(dev), _DEV_EXAMPLES))
+    credits = {corpus.name: corpus.credit for corpus in corpora}
+    return Material(
+        real, invented, dev, credits | ({"synthetic": synthetic.CREDIT} if invented else {})
+    )
+
+
+def _of(corpus: Corpus, split: str, left_out: set[str], share: float, seed: int) -> TrainingSet:
+    rows = corpus.dialogues.filter(split=split).order_by("pk").values_list("fingerprint", "record")
+    dialogues = subset([record for mark, record in rows if mark not in left_out], share, seed)
+    return TrainingSet(dialogues, working_pack(corpus, corpus.tables()), corpus.family)

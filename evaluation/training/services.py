@@ -1,0 +1,98 @@
+"""Planning a training, starting its processes, and stopping or resuming it."""
+
+import os
+import socket
+import subprocess
+import sys
+
+from dialogue_engine.errors import InputError
+from dialogue_engine.methods import METHODS
+from evaluation.catalog.models import Checkpoint, Corpus, System
+from evaluation.catalog.services import check_new_name
+from evaluation.runs.models import Run
+from evaluation.training.models import ACTIVE, Training
+from evaluation.training.options import Options, flag
+
+_AT_LEAST = {
+    "steps": 1,
+    "batch_size": 1,
+    "check_every": 1,
+    "processes": 1,
+    "rank": 0,
+    "synthetic": 0,
+    "patience": 0,
+    "seed": 0,
+}
+
+
+def check_training(name: str, options: Options) -> None:
+    check_new_name(Checkpoint, name)
+    for field, least in _AT_LEAST.items():
+        if not least <= getattr(options, field) < 2**31:
+            raise InputError(f"{flag(field)} must be {least} or more")
+    if not (0 < options.learning_rate < 1 and 0 < options.subset <= 1):
+        raise InputError("--learning-rate and --subset must lie between 0 and 1")
+    if options.split not in ("train", "dev"):
+        raise InputError("--split must be train or dev: test splits are for reporting only")
+    for corpus in options.corpus:
+        Corpus.named(corpus).check_split(options.split)
+    if options.hold_out:
+        Corpus.named(options.hold_out)
+    if options.dev:
+        Corpus.named(options.dev).check_split("dev")
+    elif options.patience:
+        raise InputError("--patience needs --dev")
+    if (
+        options.parent
+        and (method := Checkpoint.named(options.parent).card.method) != options.method
+    ):
+        raise InputError(f"the checkpoint {options.parent} is for {method}, not {options.method}")
+    if METHODS[options.method].stage != "tagger":
+        check_new_name(System, name)
+
+
+def plan_training(name: str, options: Options, is_queued: bool = False) -> Training:
+    """Return a new training, or the unfinished one of that name, ready to go on."""
+    check_training(name, options)
+    earlier = Training.objects.filter(name=name).first()
+    if (
+        earlier
+        and earlier.status != Run.Status.DONE
+        and earlier.step
+        and earlier.options != options
+    ):
+        raise InputError(
+            f"a training {name!r} is under way with other settings. "
+            f"Choose another name, or resume it with: {earlier.options.command(name)}"
+        )
+    fields = {"options": options, "is_queued": is_queued, "status": Run.Status.QUEUED, "error": ""}
+    return Training.objects.update_or_create(fields, name=name)[0]
+
+
+def run_apart(training: Training) -> None:
+    """Train in processes of its own, which free all their memory when they end."""
+    launcher = []
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    if training.options.processes > 1:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            meeting = ["--master-addr=127.0.0.1", f"--master-port={probe.getsockname()[1]}"]
+        launcher = [
+            "-m",
+            "torch.distributed.run",
+            f"--nproc-per-node={training.options.processes}",
+            *meeting,
+        ]
+        if sys.platform == "linux":
+            environment.setdefault("GLOO_SOCKET_IFNAME", "lo")
+    command = [sys.executable, *launcher, "-m", "django", "train_job", str(training.pk)]
+    if status := subprocess.run(command, env=environment).returncode:
+        stop(training, Run.Status.FAILED, f"The training process ended with status {status}.")
+
+
+def stop(training: Training, status: Run.Status, error: str = "") -> None:
+    Training.objects.filter(pk=training.pk, status__in=ACTIVE).update(status=status, error=error)
+
+
+def resume(training: Training) -> None:
+    unfinished = Training.objects.filter(pk=training.pk).exclude(status=Run.Status.DONE)
+    unfinished.update(status=Run.Status.QUEUED, error="", is_queued=True)

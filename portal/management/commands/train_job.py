@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from evaluation.training.models import Training
+from portal.management.base import PortalCommand
+
+
+class Command(PortalCommand):
+    help = "One process of a planned training. The train queue and `train --processes` start it."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("id", type=int)
+
+    def handle(self, *, id: int, **_: Any) -> None:
+        from evaluation.training.work import work_on
+
+        for training in Training.objects.filter(pk=id):
+            work_on(training)

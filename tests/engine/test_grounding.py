@@ -1,0 +1,106 @@
+"""A neural policy's choices, and a neural responder's words, held to the table."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dialogue_engine.acts import Act
+from dialogue_engine.context import Context
+from dialogue_engine.dialogue import Turn
+from dialogue_engine.lookup import look_up
+from dialogue_engine.packs.booking import RehearsalDesk
+from dialogue_engine.policies.grounding import GroundedPolicy
+from dialogue_engine.policies.thesis import read_acts
+from dialogue_engine.responders import gradres
+from dialogue_engine.responders.templates import TemplateResponder
+
+THAI = {"restaurant": {"food": "thai"}}
+TABLE = {
+    "restaurant": {
+        "name": "little orchid",
+        "bookday": "friday",
+        "bookpeople": "2",
+        "booktime": "19:00",
+    }
+}
+
+
+def reply(pack, state, chosen, history=()):
+    context = look_up(Context(history, Turn("", "task", (), state, chosen=read_acts(chosen))), pack)
+    return TemplateResponder(pack)(GroundedPolicy(list, pack, RehearsalDesk(pack))([context]))[
+        0
+    ].turn
+
+
+@pytest.mark.parametrize(
+    ("state", "chosen", "words"),
+    [
+        (THAI, "restaurant - inform(choice), request(area)", "two Thai restaurants. Which part"),
+        (THAI, "restaurant - inform(name), inform(phone); booking - inform", "01632"),
+        (THAI, "booking - book(ref)", "How many people"),
+        (TABLE, "booking - book(ref); general - reqmore", "booked Little Orchid for 2 people"),
+        ({"restaurant": {"food": "welsh"}}, "restaurant - nooffer(food)", "can't find a Welsh"),
+        (
+            {"taxi": {"departure": "a", "destination": "b", "leaveat": "10:00"}},
+            "taxi - inform(phone)",
+            "07700",
+        ),
+    ],
+)
+def test_chosen_acts_get_their_values_from_the_table(town, state, chosen, words):
+    turn = reply(town, state, chosen)
+    assert words in turn.response and not turn.fallbacks
+
+
+@pytest.mark.parametrize(
+    "chosen", ["", "restaurant - nooffer", "booking - nobook", "police - inform(phone)"]
+)
+def test_empty_or_impossible_acts_go_to_the_rules_and_say_so(town, chosen):
+    turn = reply(town, THAI, chosen)
+    assert "Lemongrass Wharf" in turn.response and turn.fallbacks["policy"]
+
+
+def test_choosing_to_book_twice_makes_one_booking(town):
+    first = reply(town, TABLE, "booking - book(ref)")
+    second = reply(town, TABLE, "booking - book(ref)", (first,))
+    assert (
+        len({act.value for turn in (first, second) for act in turn.acts if act.slot == "ref"}) == 1
+    )
+
+
+_ACT = st.builds(
+    "{}-{}({})".format,
+    st.sampled_from(["restaurant", "booking", "taxi", "train", "attraction", "general"]),
+    st.sampled_from(["inform", "request", "book", "offerbook", "offerbooked", "nooffer", "bye"]),
+    st.sampled_from(["name", "choice", "ref", "phone", "bookday", "area", "leaveat"]),
+)
+
+
+@given(st.sampled_from([{}, THAI, TABLE]), st.lists(_ACT, max_size=4).map("; ".join))
+def test_any_choice_gives_a_reply_of_true_facts(town, state, chosen):
+    turn = reply(town, state, chosen)
+    assert turn.response
+    for act in turn.acts:
+        if act.row is not None and act.intent in ("inform", "recommend") and act.slot != "ref":
+            assert town.tables[act.service][act.row][act.slot] == act.value
+
+
+@pytest.mark.parametrize(
+    ("output", "fault"),
+    [
+        ("Little Orchid is a nice one, on 01632 960111. I can book it.", None),
+        ("Little Orchid is a nice one.", "left out restaurant-inform(phone)"),
+        ("Little Orchid is on 01632 960111, and has 4 stars.", "added 4"),
+        ("Little Orchid is on 01632 960111, and shuts at 9 pm.", "added 9"),
+        ("Little Orchid, run by Marco, is on 01632 960111.", "added marco"),
+        ("Ramen Raft or Little Orchid: 01632 960111.", "ramen raft"),
+    ],
+)
+def test_a_response_that_drops_or_adds_a_fact_is_replaced(town, output, fault):
+    acts = (
+        Act("restaurant", "inform", "name", "little orchid"),
+        Act("restaurant", "inform", "phone", "01632 960111"),
+    )
+    turn = gradres.read_output(Context((), Turn("", acts=acts)), output, town).turn
+    assert (turn.response == output) == (fault is None)
+    assert fault in turn.fallbacks["responder"] if fault else "[phone]" in turn.delexicalised
