@@ -59,7 +59,13 @@ class Portal:
     def run(self, *args: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
         command = [*self.program, *map(str, args)]
         return subprocess.run(
-            command, input=stdin, env=self.env(), cwd=self.folder, capture_output=True, text=True
+            command,
+            input=stdin,
+            env=self.env(),
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=600,
         )
 
     def serve(self) -> None:

@@ -73,6 +73,8 @@ class Goal(Struct, frozen=True, omit_defaults=True, gc=False):
     wishes: dict[str, str] = {}
     requests: tuple[str, ...] = ()
     booking: dict[str, str] | None = None
+    # Bookings that should stand beside this one, such as the way out beside the way back.
+    earlier_bookings: int = 0
 
 
 class Dialogue(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):

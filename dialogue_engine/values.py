@@ -23,6 +23,11 @@ _TIME_IN_TEXT = re.compile(
     r"(?<![\w:.])(?:\d{1,2}(?:[:.][0-5]\d)? ?[ap](?:m\b|\.m\b\.?)|\d{1,2}:[0-5]\d(?!\d))"
     r"|\b(?:12 )?(noon|midday|midnight)\b"
 )
+_HOUR = "|".join([r"1[0-2]|[1-9]", *NUMBER_WORDS[1:13]])
+_SPOKEN_TIME = re.compile(
+    rf"\b(?:(half(?: past)?|quarter past|quarter to) ({_HOUR})\b(?![:.]\d)|({_HOUR}) o'? ?clock"
+    r"|([01]\d|2[0-3])([0-5]\d) ?(?:hrs|hours)\b)"
+)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -49,7 +54,18 @@ def minutes(value: str) -> int | None:
 
 def with_clock_times(text: str) -> str:
     """Rewrite every time in lower-case running text as HH:MM."""
+    text = _SPOKEN_TIME.sub(_in_figures, text)
     return _TIME_IN_TEXT.sub(lambda match: clock(match[1] or match[0]) or match[0], text)
+
+
+def _in_figures(spoken: re.Match[str]) -> str:
+    part, hour, whole_hour, hours, minute = spoken.groups()
+    if hours:
+        return f"{hours}:{minute}"
+    number = int(words(hour or whole_hour)[0])
+    if part == "quarter to":
+        return f"{number - 1 or 12}:45"
+    return f"{number}:{'00' if not part else '30' if part.startswith('half') else '15'}"
 
 
 def words(text: str) -> list[str]:

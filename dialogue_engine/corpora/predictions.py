@@ -13,8 +13,9 @@ from dialogue_engine.corpora import multiwoz_terms as terms
 from dialogue_engine.dialogue import Dialogue, Turn
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files, open_files, parse_json
+from dialogue_engine.schema import Schema
 from dialogue_engine.state import State
-from dialogue_engine.values import ALTERNATIVE
+from dialogue_engine.values import ALTERNATIVE, normalise
 
 
 class Prediction(NamedTuple):
@@ -28,28 +29,63 @@ class _MwzevalTurn(Struct, omit_defaults=True):
     active_domains: list[str] | None = None
 
 
-def read_predictions(path: Path, family: str, name: str | None = None) -> list[Prediction]:
-    """Read a file, or a folder or zip of SGD's files, and tell its format from its shape."""
+def read_predictions(
+    path: Path,
+    family: str,
+    name: str | None = None,
+    split: str = "test",
+    schema: Schema | None = None,
+) -> list[Prediction]:
+    """Read a file, or a folder or zip of SGD's files, and tell its format from its shape.
+
+    Of files that cover several splits, only `split` is read.
+    """
     with open_files(path, name) as files:
         if own := jsonl.read(files):
-            found = [
-                Prediction(
-                    dialogue.id,
-                    tuple(
-                        replace(t, state=t.state and _state(t.state, family))
-                        for t in dialogue.turns
-                    ),
-                )
-                for dialogue in own.dialogues
-            ]
+            wanted = [d for d in own.dialogues if d.split == split] or own.dialogues
+            found = [Prediction(dialogue.id, dialogue.turns) for dialogue in wanted]
         else:
-            paths = files.glob("dialogues_*.json") or files.glob("*.json") or files.paths[:1]
+            patterns = (f"{split}/dialogues_*.json", "dialogues_*.json", "*.json")
+            paths = next(filter(None, map(files.glob, patterns)), files.paths[:1])
             found = [each for path in paths for each in _read_json(files, path, family)]
     if not found:
         raise InputError(f"{files.name}: holds no predictions")
-    if family == "multiwoz":
-        return [Prediction(terms.dialogue_id(key), turns) for key, turns in found]
-    return found
+    rename = _Renamer(family, schema or {})
+    return [
+        Prediction(
+            terms.dialogue_id(key) if family == "multiwoz" else key, tuple(map(rename.turn, turns))
+        )
+        for key, turns in found
+    ]
+
+
+class _Renamer:
+    """Spells services and slots as the corpus does. One that it lacks is kept, to be counted."""
+
+    def __init__(self, family: str, schema: Schema) -> None:
+        self._is_multiwoz = family == "multiwoz"
+        self._services = {normalise(name): name for name in schema}
+        self._slots = {
+            (name, normalise(slot)): slot for name in schema for slot in schema[name].slot
+        }
+
+    def turn(self, turn: Turn) -> Turn:
+        named = ((self._service(name), slots) for name, slots in (turn.state or {}).items())
+        state = turn.state and {
+            s: {self._slot(s, slot): v for slot, v in slots.items()} for s, slots in named
+        }
+        acts = turn.user_acts and tuple(
+            replace(a, slot=self._slot(a.service, a.slot)) for a in turn.user_acts
+        )
+        return replace(turn, state=state, user_acts=acts)
+
+    def _service(self, name: str) -> str:
+        return name.lower() if self._is_multiwoz else self._services.get(normalise(name), name)
+
+    def _slot(self, service: str, name: str) -> str:
+        if self._is_multiwoz:
+            return terms.slot_name(service, name)
+        return self._slots.get((service, normalise(name)), name)
 
 
 def read_references(path: Path, family: str, name: str | None = None) -> dict[str, list[str]]:
@@ -71,49 +107,34 @@ def _read_json(files: Files, path: str, family: str) -> Iterator[Prediction]:
     for number, raw in enumerate(content, 1):
         source = parse_json(raw, sgd.SgdDialogue, f"{path}, dialogue {number}")
         # The system's side of such a file is a copy of the corpus, not a prediction.
-        yield Prediction(
-            source.dialogue_id,
-            tuple(
-                Turn(
-                    "",
-                    user_acts=tuple(
-                        replace(act, slot=_slot(act.service, act.slot, family))
-                        for act in turn.user_acts or ()
-                        if act.intent == "request"
-                    ),
-                    state=None if turn.state is None else _state(turn.state, family),
-                    intents=turn.intents,
-                )
-                for turn in sgd.read_turns(source, path)
-            ),
+        own = (
+            Turn(
+                "",
+                user_acts=tuple(a for a in t.user_acts or () if a.intent == "request"),
+                state=t.state,
+                intents=t.intents,
+            )
+            for t in sgd.read_turns(source, path)
         )
+        yield Prediction(source.dialogue_id, tuple(own))
 
 
 def _from_mwzeval(turn: _MwzevalTurn, family: str) -> Turn:
+    state = {
+        service: {
+            slot: ALTERNATIVE.join(value) if isinstance(value, list) else str(value)
+            for slot, value in slots.items()
+            if value is not None
+        }
+        for service, slots in (turn.state or {}).items()
+    }
     return Turn(
         "",
-        state=None if turn.state is None else _state(turn.state, family),
-        delexicalised=turn.response,
+        state=None if turn.state is None else state,
+        delexicalised=turn.response if family == "multiwoz" else None,
         response=None if family == "multiwoz" else turn.response,
         active=None if turn.active_domains is None else tuple(map(str.lower, turn.active_domains)),
     )
-
-
-def _slot(service: str, slot: str, family: str) -> str:
-    return terms.slot_name(service, slot) if family == "multiwoz" else slot
-
-
-def _state(written: dict[str, dict[str, Any]], family: str) -> State:
-    """Rename slots and keep all else as written, even a slot that the corpus lacks."""
-    state: State = {}
-    for service, slots in written.items():
-        service = service.lower() if family == "multiwoz" else service
-        state[service] = {
-            _slot(service, slot, family): ALTERNATIVE.join(v) if isinstance(v, list) else str(v)
-            for slot, v in slots.items()
-            if v is not None
-        }
-    return state
 
 
 def write_mwzeval(dialogues: Iterable[tuple[Dialogue, Sequence[Turn]]], family: str) -> bytes:

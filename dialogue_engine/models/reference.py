@@ -1,20 +1,24 @@
-"""The transformers runtime: for GPUs, and the reference that the other is checked against."""
+"""The transformers runtime: for GPUs and classifiers, and the reference for the other one."""
 
 import threading
 from collections.abc import Sequence
+from itertools import compress
+from typing import Any
 
-from dialogue_engine.models.checkpoint import Checkpoint
+import torch
+
+from dialogue_engine.models.checkpoint import LABEL_SEPARATOR, Checkpoint
 from dialogue_engine.models.limits import MAX_OUTPUT_TOKENS
-from dialogue_engine.models.weights import best_device, encode, load_merged
+from dialogue_engine.models.weights import encode, load_merged
 
-_BATCH = 64
+_BATCH = 32
 
 
 class ReferenceModel:
     def __init__(self, checkpoint: Checkpoint, backbone: str, device: str = "") -> None:
-        self.device = device or best_device()
         model, self._tokenizer = load_merged(checkpoint, backbone)
-        self._model = model.to(self.device)
+        self._model = model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        self._labels = checkpoint.card.labels
         # A tokenizer changes its own settings as it works, so two threads cannot share it.
         self._tokenizing = threading.Lock()
 
@@ -22,16 +26,19 @@ class ReferenceModel:
         outputs: list[str] = []
         for start in range(0, len(texts), _BATCH):
             with self._tokenizing:
-                inputs = encode(
-                    self._tokenizer,
-                    texts[start : start + _BATCH],
-                    padding=True,
-                    return_tensors="pt",
-                )
-            tokens = self._model.generate(
-                **inputs.to(self.device), max_new_tokens=MAX_OUTPUT_TOKENS, do_sample=False
-            )
-            outputs += self._tokenizer.batch_decode(
-                tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
-            )
+                part = texts[start : start + _BATCH]
+                inputs = encode(self._tokenizer, part, padding=True, return_tensors="pt")
+            answer = self._classify if self._labels else self._generate
+            with torch.inference_mode():
+                outputs += answer(inputs.to(self._model.device))
         return outputs
+
+    def _generate(self, inputs: Any) -> list[str]:
+        tokens = self._model.generate(**inputs, max_new_tokens=MAX_OUTPUT_TOKENS, do_sample=False)
+        options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        return list(self._tokenizer.batch_decode(tokens, **options))
+
+    def _classify(self, inputs: Any) -> list[str]:
+        """A classifier answers in text too: the labels that are more likely than not."""
+        chosen = (self._model(**inputs).logits > 0).tolist()
+        return [LABEL_SEPARATOR.join(compress(self._labels, row)) for row in chosen]

@@ -53,11 +53,7 @@ def _load(store: ModelStore, folder: Path) -> Generate:
     checkpoint = Checkpoint(folder)
     backbone = store.backbone(checkpoint.card.backbone)
     # Imported here because PyTorch takes seconds to load, and the CPU runtime has no use for it.
-    if checkpoint.card.labels:
-        from dialogue_engine.models.classifier import ClassifierModel
-
-        return ClassifierModel(checkpoint, backbone)
-    if store.runtime_name() == "transformers":
+    if checkpoint.card.labels or store.runtime_name() == "transformers":
         from dialogue_engine.models.reference import ReferenceModel
 
         return ReferenceModel(checkpoint, backbone)

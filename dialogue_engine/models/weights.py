@@ -25,10 +25,6 @@ transformers.logging.disable_progress_bar()
 _DROPOUTS = ("dropout_rate", "hidden_dropout_prob", "attention_probs_dropout_prob")
 
 
-def best_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
 def load_backbone(
     name: str,
     dtype: torch.dtype = torch.float32,

@@ -42,7 +42,7 @@ class NameIndex:
             if len(parts) > 1 or not generic.issuperset(parts):
                 self._forms["".join(parts)] = name
         self._fuzzy = [form for form in self._forms if len(form) >= _FUZZY_FROM and form.isalpha()]
-        self._first_letters = {form[:2] for form in self._forms}
+        self._first_letters = {form[0] for form in self._forms}
         self._generic = generic | {f"{word}s" for word in generic}
         self.mentions = lru_cache(maxsize=8192)(self._mentions)
 
@@ -52,7 +52,7 @@ class NameIndex:
         spans = [
             (start, end, "".join(parts[start:end]))
             for start in range(len(parts))
-            if parts[start][:2] in self._first_letters or len(parts[start]) == 1
+            if parts[start][0] in self._first_letters
             for end in range(start + 1, min(start + _LONGEST_NAME, len(parts)) + 1)
             if _STREETS.isdisjoint(parts[end : end + 1])
         ]

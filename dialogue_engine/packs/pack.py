@@ -36,13 +36,20 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
 
     @cached_property
     def without_tables(self) -> "Pack":
-        return Pack(self.schema, {}, self.settings)
+        return Pack(self.schema, {}, self.settings, self.wording)
 
     @cached_property
     def columns(self) -> dict[str, tuple[str, ...]]:
         """The slots that each table has a value for, in the schema's order."""
         used = {service: set().union(*rows) for service, rows in self.tables.items()}
         return {s: tuple(slot for slot in self.schema[s].slot if slot in used[s]) for s in used}
+
+    @cached_property
+    def _meanings(self) -> dict[str, str]:
+        synonyms = self.wording.synonyms.items()
+        return {
+            normalise(other): normalise(value) for value, others in synonyms for other in others
+        }
 
     @cached_property
     def names(self) -> NameIndex:
@@ -81,6 +88,8 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
         choices = self.choices(service, slot)
         if key in choices:
             return choices[key]
+        if self._meanings.get(key) in choices:
+            return choices[self._meanings[key]]
         if kind == "place" or slot == self.key(service):
             return self.names.resolve(value, None if kind == "place" else service) or value
         near = process.extractOne(key, list(choices), scorer=fuzz.ratio, score_cutoff=85)

@@ -14,6 +14,8 @@ class SlotSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     kind: Literal["text", "time", "number", "place", "stop"] = "text"
     # A "lower" bound matches rows at or above the wish, an "upper" one at or below it.
     bound: Literal["lower", "upper"] | None = None
+    # A time before this one is taken for the afternoon, unless the user says that it is morning.
+    usual_from: str = ""
     # A noun phrase is built as: a <before> <noun> <after>. With `is_noun`, the value is the noun.
     before: Phrase = ""
     after: Phrase = ""
@@ -21,6 +23,8 @@ class SlotSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     # How the user's wish reads, where that differs from the row's fact.
     wish: Phrase = ""
     ask: str = ""
+    # Said when the question has to be asked again.
+    hint: str = ""
     answer: Phrase = ""
     # How the table's values are spelt in a response.
     say: dict[str, str] = {}
@@ -56,10 +60,11 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
 
 class Wording(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A pack's optional `wording.json`: more ways for simulated users to put things."""
+    """A pack's optional `wording.json`: more ways that users put things."""
 
+    # Other words for a value. Trackers and simulated users both know them.
     synonyms: dict[str, list[str]] = {}
-    # By service: what users call it, and how they bring it up with no wish at all.
+    # What users call a service, and how they bring up a service or a `slot=value`.
     nouns: dict[str, list[str]] = {}
     opens: dict[str, list[str]] = {}
     # By `slot`, `service.slot` or `slot=value`: a wish, a fact's name, and a question about it.

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from dialogue_engine.acts import Act
 from dialogue_engine.packs.booking import Booking, Desk, reference
 from dialogue_engine.policies.move import Move
 from dialogue_engine.values import DONTCARE, first, normalise
@@ -32,7 +33,7 @@ def advance(move: Move, row: int | None, desk: Desk) -> None:
         move.say("drop")
         return
     if not _agreed(move, row, needs_yes=moves or (held is not None and row is None)):
-        is_new = row != thread.offer or move.changed
+        is_new = row != thread.offer or move.changed or (row is None and not move.requested)
         if is_new or not thread.declined:
             _propose(move, row, details, "offermove" if moves else "offerbook")
         return
@@ -73,9 +74,11 @@ def _agreed(move: Move, row: int | None, needs_yes: bool) -> bool:
     if needs_yes:
         return False
     gave_details = bool(move.changed - set(move.pack.columns.get(move.service, ())))
-    asked = "book" in move.replies or "ref" in move.requested or gave_details
-    knows_row = row == move.thread.offer or (key in move.changed and _is_named(move, row))
-    return row is None or (asked and knows_row)
+    implied = row is None or gave_details or "ref" in move.requested
+    # Once the user has declined or cancelled, nothing short of "book it" will do.
+    has_declined = move.thread.declined and row == move.thread.offer
+    asked = "book" in move.replies or (implied and not has_declined)
+    return asked and (row == move.thread.offer or (key in move.changed and _is_named(move, row)))
 
 
 def _is_named(move: Move, row: int | None) -> bool:
@@ -102,15 +105,26 @@ def _missing(move: Move, details: dict[str, str]) -> str | None:
     intent, one_of = move.pack.schema[move.service].booking, move.pack.service(move.service).one_of
     assert intent is not None
     missing = [slot for slot in intent.required_slots if slot not in details]
+    ends = _ends(move, details)
+    if len(ends) > len({normalise(details[slot]) for slot in ends}):
+        # A journey to where it starts is a misunderstanding, at one end or the other.
+        missing.append(ends[move.thread.question == Act(move.service, "request", ends[0])])
     if one_of and details.keys().isdisjoint(one_of):
         missing.append(one_of[0])
     return missing[0] if missing else None
 
 
+def _ends(move: Move, details: dict[str, str]) -> list[str]:
+    return [s for s in details if move.pack.slot(move.service, s).kind in ("place", "stop")]
+
+
 def _is_new_trip(move: Move, held: Booking, details: dict[str, str]) -> bool:
     """A journey with two new ends, such as the way back, is a second booking and not a change."""
-    ends = [s for s in details if move.pack.slot(move.service, s).kind in ("place", "stop")]
-    moved = [s for s in ends if normalise(details[s]) != normalise(held.details.get(s, ""))]
+    moved = [
+        s
+        for s in _ends(move, details)
+        if normalise(details[s]) != normalise(held.details.get(s, ""))
+    ]
     return len(moved) > 1
 
 

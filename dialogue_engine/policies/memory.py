@@ -19,7 +19,7 @@ class Thread:
     # The row on the table, and the state in which it was put there.
     offer: int | None = None
     offer_state: State = field(default_factory=dict)
-    shown: set[int] = field(default_factory=set)
+    shown: list[int] = field(default_factory=list)
     asked: set[str] = field(default_factory=set)
     # The last thing that the system asked, until the matter is closed.
     question: Act | None = None
@@ -61,7 +61,7 @@ def _note(thread: Thread, act: Act, turn: Turn) -> None:
         thread.asked.add(act.slot)
     elif act.intent == "nooffer":
         thread.offer = thread.question = None
-    elif act.intent == "drop":
+    elif act.intent in ("drop", "nobook"):
         was_move = thread.question is not None and thread.question.intent == "offermove"
         thread.question, thread.declined, thread.keeps_booking = None, True, was_move
     elif act.intent in ("book", "amend", "cancel") and act.slot in ("ref", ""):
@@ -78,6 +78,6 @@ def _note(thread: Thread, act: Act, turn: Turn) -> None:
         if act.row != thread.offer:
             thread.question, thread.declined = None, False
         thread.offer, thread.offer_state = act.row, turn.state or {}
-        thread.shown.add(act.row)
+        thread.shown += [act.row] * (act.row not in thread.shown)
     if act.intent in ("recommend", "inform", "unknown", "book", "amend"):
         thread.owed = [slot for slot in thread.owed if slot != act.slot]

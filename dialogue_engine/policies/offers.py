@@ -18,11 +18,16 @@ def choose_row(move: Move) -> int | None:
     rows = search.matches(pack, service, wishes)
     key = pack.key(service)
     is_named = key in wishes and (key in move.changed or thread.offer is None)
+    if thread.offer is not None and (wanted := move.replies & {"earlier", "later", "back"}):
+        return _neighbour(move, thread.offer, wishes, min(wanted))
     if "reqalts" in move.replies and thread.offer is not None and not (is_named and rows):
         return _another(move, wishes)
     if thread.offer is not None and _still_stands(move, wishes, rows):
         _tell_of_new_wishes(move, thread.offer)
         return thread.offer
+    if not rows and "negate" in move.replies and not move.changed:
+        move.say("drop")
+        return None
     if not rows:
         return _no_match(move, wishes)
     if key not in wishes and (_ask_required(move, rows) or _narrow(move, wishes, rows)):
@@ -121,8 +126,25 @@ def _another(move: Move, wishes: Wishes) -> int | None:
     if unseen:
         return offer(move, unseen[0], wishes)
     move.say("nomore")
-    exact = set(rows) | move.thread.shown
+    exact = {*rows, *move.thread.shown}
     return _offer_nearest(move, wishes, exact) if wishes else move.thread.offer
+
+
+def _neighbour(move: Move, row: int, wishes: Wishes, way: str) -> int | None:
+    """Offer the row before this one, or the next in time even if that is outside the bounds."""
+    pack, service, shown = move.pack, move.service, move.thread.shown
+    if way == "back":
+        return offer(move, shown[max(shown.index(row) - 1, 0)], {})
+    start = next((s for s in move.facts(row) if pack.slot(service, s).bound == "lower"), None)
+    if start is None:
+        return _another(move, wishes)
+    unbounded = {slot: wish for slot, wish in wishes.items() if not pack.slot(service, slot).bound}
+    in_order = search.matches(pack, service, unbounded | {start: "00:00"})
+    place = in_order.index(row) + (1 if way == "later" else -1) if row in in_order else 0
+    if 0 <= place < len(in_order):
+        return offer(move, in_order[place], unbounded)
+    move.say("nomore")
+    return row
 
 
 def _no_match(move: Move, wishes: Wishes) -> int | None:

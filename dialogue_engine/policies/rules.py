@@ -11,7 +11,7 @@ from dialogue_engine.policies.memory import Memory, recall
 from dialogue_engine.policies.move import Move
 
 _ANSWERS = {"affirm", "negate"}
-_COMMANDS = {"book", "reqalts", "cancel"}
+_COMMANDS = {"book", "reqalts", "earlier", "later", "back", "cancel"}
 _ASIDES = ("beyond", "help", "greet")
 
 
@@ -34,7 +34,8 @@ class RulePolicy:
             self._move(context, memory, service, replies)
             for service, replies in self._addressed(context, memory, said).items()
         ]
-        if "bye" not in said and not any(move.question for move in moves):
+        is_settled = (moves or not waiting) and not any(move.question for move in moves)
+        if is_settled and "bye" not in said:
             moves += self._resume(context, memory, {move.service for move in moves})
         acts = [act for move in moves if not move.question for act in move.statements]
         if asking := [move for move in moves if move.question]:
@@ -53,7 +54,9 @@ class RulePolicy:
         named.sort(key=lambda service: service != asked)
         addressed: dict[str, set[str]] = {}
         if asked != GENERAL and said & _ANSWERS:
-            addressed[asked] = said & _ANSWERS
+            # "OK, and a train?" may only be a change of subject, so it is asked again.
+            is_unsure = named and asked not in named and "book" not in said
+            addressed[asked] = said & ({"negate"} if is_unsure else _ANSWERS)
         for service in named:
             addressed.setdefault(service, set())
         if "cancel" in said and not named:
@@ -106,7 +109,7 @@ def _answer(move: Move, row: int | None) -> None:
             continue
         if slot in facts:
             move.say("inform", slot, facts[slot], row)
-        elif not comes_with_booking:
+        elif not (comes_with_booking and move.question):
             move.say("unknown", slot, row=row)
 
 

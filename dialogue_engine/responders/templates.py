@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from dialogue_engine.acts import GENERAL, Act
+from dialogue_engine.acts import GENERAL, SERVICE_INTENTS, Act
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, capitalised, listing
@@ -62,7 +62,7 @@ class _Writer:
             phrases = Phrases(self._pack, service, self._placeholders)
             if intent in self._writers:
                 sentences += self._writers[intent](phrases, acts)
-            elif intent not in SENTENCES:  # A corpus's own act: at least state its facts.
+            elif intent not in SERVICE_INTENTS:  # A corpus's own act: at least state its facts.
                 sentences += self._inform(phrases, [a for a in acts if a.slot and a.value])
             else:
                 ref = phrases.value("ref", acts[0].value)
@@ -142,6 +142,7 @@ class _Writer:
             label = phrases.label(act.slot)
             if str(act) in map(str, self._earlier):
                 yield self._say("request again", act, label=label, noun=phrases.noun)
+                yield self._pack.slot(act.service, act.slot).hint
                 continue
             yield self._pack.slot(act.service, act.slot).ask or f"What {label} would you like?"
             *options, last = act.value.split(ALTERNATIVE)

@@ -8,8 +8,11 @@ from dialogue_engine.packs.search import matches
 from dialogue_engine.values import minutes
 
 _MADE_UP = (
-    "silver badger|grand imperial|blue moon|kings head|marrakesh|golden anchor|rosewood|atlantis"
+    "silver badger|grand imperial|blue moon|the kings head|marrakesh|golden anchor|rosewood"
+    "|atlantis|the savoy|paris|oxford|burger barn|the hilton|martian|london|york|the crown"
 ).split("|")
+_HOME = "home"
+_ELSEWHERE = ("the station", "the airport", "the hospital", "the market", "12 mill road")
 
 
 @dataclass
@@ -38,7 +41,10 @@ def draw_errands(pack: Pack, random: Random) -> list[Errand]:
 def draw_value(pack: Pack, service: str, slot: str, random: Random) -> str:
     kind = pack.slot(service, slot).kind
     if kind == "time":
-        return f"{random.randrange(11, 22)}:{random.choice(('00', '00', '15', '30', '45'))}"
+        hour = random.choice((*range(11, 22), 18, 19, 19, 20, 20))
+        return f"{hour}:{random.choice(('00', '00', '15', '30', '45'))}"
+    if kind == "place" and random.random() < 0.3:
+        return random.choice(_ELSEWHERE)
     if kind == "number":
         return str(random.choice((1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12)))
     return random.choice(list(pack.choices(service, slot).values()) or _MADE_UP)
@@ -61,6 +67,9 @@ def _draw(pack: Pack, service: str, earlier: list[Errand], random: Random) -> Er
         errand.first_wishes = _first_wishes(pack, service, errand.wishes, random)
         facts = [s for s in row if s in about.slot and s not in (*errand.wishes, pack.key(service))]
         errand.requests = random.sample(facts, min(len(facts), random.choice((0, 1, 1, 2, 3))))
+    else:
+        assigned = [slot for slot in about.slot if pack.slot(service, slot).assign]
+        errand.requests = [slot for slot in assigned if random.random() < 0.2]
     if about.booking and (service not in pack.tables or random.random() < 0.7):
         one_of = pack.service(service).one_of
         slots = [*about.booking.required_slots, *random.sample(one_of, bool(one_of))]
@@ -70,13 +79,15 @@ def _draw(pack: Pack, service: str, earlier: list[Errand], random: Random) -> Er
                 value = draw_value(pack, service, slot, random)
                 if pack.slot(service, slot).kind != "place":
                     value = known.get(slot.removeprefix("book"), value)
+                elif value in errand.booking.values():
+                    value = _HOME
                 errand.booking[slot] = value
     return errand
 
 
 def _wishes(pack: Pack, service: str, row: Row, random: Random) -> dict[str, str]:
     about, key = pack.schema[service], pack.key(service)
-    if key in about.state_slots and key in row and random.random() < 0.2:
+    if key in about.state_slots and key in row and random.random() < 0.28:
         return {key: row[key]}
     required = about.search.required_slots if about.search else ()
     wishes = {slot: row[slot] for slot in required if slot in row}

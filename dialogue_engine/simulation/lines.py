@@ -3,11 +3,15 @@
 _LINES = {
     "seek": "I need {}|I'm looking for {}|I'd like {}|Can you find me {}?|Find me {}|I want {}"
     "|Is there {}?|Do you have {}?|looking for {}|need {}|{}|{} please|Could you recommend {}?"
+    "|what about {}|Any chance of {}?|OK, {}|Right, I need {}|ok what about {}|So, {}?|Okay now {}"
     "|Help me find {}|We're after {}|Show me {}|Do you know {}?|get me {}|Where can I find {}?",
+    "seek any": "Any {}?|any {}|Are there any {}?|{}|{}?|What {} are there?|List the {}"
+    "|Got any {}?",
     "seek to book": "Book {}|Please book {}|I'd like to book {}|Can you reserve {}?|book me {}",
     "also": "Also,|And|Next,|Oh, and|One more thing:|Now|Then|Plus|||",
     "named": "Tell me about {}|I'm looking for {}|Do you know {}?|{}|What can you tell me about {}?"
-    "|I've heard of {}|I want to go to {}|Info on {} please",
+    "|I've heard of {}|I want to go to {}|Info on {} please|What about {}?|How about {}"
+    "|tell me about {}|Is {} any good?|More about {}|What is {}?|Let's try {}|I'd like {}",
     "named in": "I'm looking for a {1} called {0}|Is there a {1} named {0}?|I need the {0} {1}",
     "value": "{}|{}|{}|{} please|{}, thanks|Let's say {}|{} I think|Make it {}|{} would be good"
     "|Probably {}|um, {}|I'd prefer {}",
@@ -20,7 +24,8 @@ _LINES = {
     "|I don't care|Anything|Surprise me|Either|Up to you|not fussed|dont care|Not important"
     "|I'm easy|idk, whichever|You pick|It's all the same to me|Just recommend one|I'm flexible",
     "dontcare slot": "Any {} is fine|The {} doesn't matter|I don't care about the {}|any {}"
-    "|Forget the {}|OK, any {} then|No preference on the {}|Never mind the {}",
+    "|Forget the {}|OK, any {} then|No preference on the {}|Never mind the {}"
+    "|ok any {} then|I don't mind the {}|Drop the {}",
     "affirm": "Yes|yes|Yes please|Yeah|yep|Sure|OK|okay|Please do|Go ahead|Sounds good|Perfect"
     "|That works|Great, do it|y|Absolutely|Of course|Why not|Fine|That would be great|ok do that"
     "|Alright|Please|Correct|That's right|yup|Definitely|Let's do it|go for it|I'd like that",
@@ -35,7 +40,20 @@ _LINES = {
     "|Any other options?|Do you have a different one?|next|Give me another one please"
     "|I don't like that one|Not that one|What else have you got?|Any alternatives?|others?"
     "|Is there another?|Can I see more?|Hmm, I've been there already. Another?|a different one",
-    "reqalts timed": "Is there a later one?|What's the next one?|Is there another train?",
+    "later": "Is there a later one?|What's the next one?|Anything later?|later|A bit later please"
+    "|That's too early|And the one after that?|Can I go later?",
+    "earlier": "Is there an earlier one?|Anything earlier?|earlier|A bit earlier please"
+    "|That's too late|And the one before that?|Can I go sooner?|Something earlier",
+    "back": "Go back to the first one|The previous one was better|I'll go with the first one"
+    "|Back to the other one|What was the one before?|I preferred the first|the first one",
+    "return": "And the return {}|I also need to get back {}|What about the way back, {}?"
+    "|Now the return journey {}|And coming back {}|return {}|I need a return too, {}",
+    "vague": "tomorrow|today|tonight|asap|now|soon|As soon as possible|next week|not sure yet"
+    "|in the evening|this weekend|Let me think|hang on|later on|in the morning",
+    "amenity": "a pool|a gym|a spa|a bar|a garden|a lift|a terrace|a cafe|a gift shop|a view"
+    "|toilets|room service|gluten free options|a kids menu|high chairs|a buffet car|live music"
+    "|a sauna",
+    "ask amenity": "Does it have {}?|Do they have {}?|Is there {}?|Has it got {}?|do they offer {}",
     "cancel": "Cancel it|Please cancel my booking|Cancel the {}|I need to cancel|cancel that"
     "|Can you cancel the {} booking?|Sorry, call off the reservation|I want to cancel my {}"
     "|Scrap that booking|We can't make it after all, please cancel|Delete my reservation",

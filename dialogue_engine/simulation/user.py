@@ -1,47 +1,38 @@
 """An agenda-based user. Each turn comes with the labels of what the user meant."""
 
-from dataclasses import dataclass, field
 from random import Random
 
 from dialogue_engine import state as states
 from dialogue_engine.acts import GENERAL, Act, general
-from dialogue_engine.dialogue import Turn
+from dialogue_engine.dialogue import Goal, Turn
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.search import missed
 from dialogue_engine.policies.memory import QUESTIONS
 from dialogue_engine.simulation.goals import Errand, draw_value
+from dialogue_engine.simulation.progress import Progress
 from dialogue_engine.simulation.voice import Voice
 from dialogue_engine.state import State
 from dialogue_engine.values import DONTCARE, normalise
 
 
-@dataclass
-class _Progress:
-    errand: Errand
-    is_open: bool = False
-    row: int | None = None
-    unanswered: list[str] = field(default_factory=list)
-    booked: dict[str, str] | None = None
-    has_dithered: bool = False
-    is_done: bool = False
-
-
 class User:
     def __init__(self, pack: Pack, errands: list[Errand], random: Random) -> None:
         self._pack, self._random, self._voice = pack, random, Voice(pack, random)
-        self._agenda = [_Progress(errand, unanswered=list(errand.requests)) for errand in errands]
+        self._agenda = [Progress(errand, list(errand.requests)) for errand in errands]
         self._state: State = {}
         self._parts: list[str] = []
         self._acts: list[Act] = []
         self._question: Act | None = None
-        self._topic = ""
-        self._has_left = False
+        self._has_heard = self._has_left = False
 
-    def speak(self, heard: tuple[Act, ...]) -> Turn | None:
-        """Return the next turn, given the system's last acts, or None after the goodbye."""
+    def goals(self) -> dict[str, Goal]:
+        return {progress.errand.service: progress.goal() for progress in self._agenda}
+
+    def speak(self) -> Turn | None:
+        """Return the next turn, or None after the goodbye."""
         if self._has_left:
             return None
-        self._listen(heard)
+        heard = self._has_heard
         self._parts, self._acts, before = [], [], self._state
         if self._chance(0.07 if heard else 0.15):
             kind = self._random.choice(
@@ -57,35 +48,18 @@ class User:
         utterance = self._voice.sentences(self._parts)
         return Turn(utterance, "task", tuple(dict.fromkeys([*told, *self._acts])), self._state)
 
-    def _listen(self, heard: tuple[Act, ...]) -> None:
+    def listen(self, heard: tuple[Act, ...]) -> None:
+        self._has_heard = True
         self._question = next((act for act in heard if act.intent in QUESTIONS), None)
-        self._topic = next(
-            (a.service for a in reversed(heard) if a.service != GENERAL), self._topic
+        self._voice.topic = next(
+            (a.service for a in reversed(heard) if a.service != GENERAL), self._voice.topic
         )
         for progress in self._agenda:
-            mine = [act for act in heard if act.service == progress.errand.service]
-            for act in mine:
-                if act.intent == "nooffer":
-                    progress.row = None
-                    progress.errand.first_wishes = {}
-                elif act.row is not None and act.row != progress.row:
-                    progress.row, progress.unanswered = act.row, list(progress.errand.requests)
-                if act.intent in ("inform", "recommend") and act.slot in progress.unanswered:
-                    progress.unanswered.remove(act.slot)
-            if done := {a.slot: a.value for a in mine if a.intent in ("book", "amend")}:
-                progress.booked = done
-            intents = {act.intent for act in mine}
-            if "cancel" in intents:
-                progress.booked = None
-            if "nobook" in intents:
-                progress.errand.booking = None
-            if "nomore" in intents:  # Having asked for another, the user settles for the nearest.
-                for act in mine:
-                    progress.errand.wishes.pop(act.slot if act.intent == "relax" else "", None)
+            progress.hear(heard, self._pack)
 
     def _act(self) -> None:
         pending = [progress for progress in self._agenda if not progress.is_done]
-        for progress in sorted(pending, key=lambda p: p.errand.service != self._topic):
+        for progress in sorted(pending, key=lambda p: p.errand.service != self._voice.topic):
             if not progress.is_open:
                 if self._parts or self._state:
                     self._parts.append(self._voice.line("also") + " " + self._open(progress))
@@ -95,7 +69,7 @@ class User:
                 return
             service, start = progress.errand.service, len(self._parts)
             if self._pursue(progress):
-                if service != self._topic:
+                if service != self._voice.topic:
                     self._parts.insert(start, self._voice.line("about", service))
                     self._acts.append(Act(service, "inform"))
                 return
@@ -128,7 +102,7 @@ class User:
         self._acts.append(Act(service, "request", slot))
         return True
 
-    def _open(self, progress: _Progress) -> str:
+    def _open(self, progress: Progress) -> str:
         errand, service = progress.errand, progress.errand.service
         progress.is_open = True
         self._link_places(errand)
@@ -158,7 +132,7 @@ class User:
         waiting = [
             p for p in self._agenda if not p.is_open and p.errand.service in self._pack.tables
         ]
-        if waiting and self._chance(0.12):
+        if waiting and self._chance(0.2):
             self._parts.append(f"{self._voice.line('also')} {self._open(waiting[0])}")
 
     def _link_places(self, errand: Errand) -> None:
@@ -169,9 +143,11 @@ class User:
         self._random.shuffle(chosen)
         for slot in errand.booking or ():
             if chosen and errand.booking and self._pack.slot(errand.service, slot).kind == "place":
-                errand.booking[slot] = chosen.pop()
+                place = chosen.pop()
+                if place not in errand.booking.values():
+                    errand.booking[slot] = place
 
-    def _pursue(self, progress: _Progress) -> bool:
+    def _pursue(self, progress: Progress) -> bool:
         """Say the next thing about an errand. False once it needs nothing more."""
         errand, service = progress.errand, progress.errand.service
         question = self._question if self._question and self._question.service == service else None
@@ -179,7 +155,10 @@ class User:
         told = self._state.get(service, {})
         if stale := {s: v for s, v in wanted.items() if told.get(s, v) != v}:
             slot = next(iter(stale))
-            if slot in self._pack.service(service).narrow and self._chance(0.3):
+            is_optional = self._pack.slot(service, slot).kind == "text" and slot != self._pack.key(
+                service
+            )
+            if is_optional and slot not in self._required(service) and self._chance(0.35):
                 del errand.wishes[slot]  # The wish is given up, not replaced.
                 self._parts.append(self._voice.indifference(service, slot, asked=False))
                 self._set(service, {slot: DONTCARE})
@@ -203,37 +182,52 @@ class User:
             return self._consider_offer(progress, question)
         return True
 
-    def _consider_offer(self, progress: _Progress, question: Act | None) -> bool:
+    def _required(self, service: str) -> tuple[str, ...]:
+        search = self._pack.schema[service].search
+        return search.required_slots if search else ()
+
+    def _consider_offer(self, progress: Progress, question: Act | None) -> bool:
         errand, service = progress.errand, progress.errand.service
         is_free = progress.row is not None and self._pack.key(service) not in errand.wishes
-        if is_free and not progress.has_dithered and not progress.booked and self._chance(0.15):
+        if is_free and not progress.has_dithered and not progress.booked and self._chance(0.25):
             progress.has_dithered = True
             if question and self._chance(0.3):
                 self._reply("negate")
-            is_timed = self._pack.service(service).one_of and self._chance(0.4)
-            self._reply("reqalts", "reqalts timed" if is_timed else "")
+            is_timed = self._pack.service(service).one_of and self._chance(0.7)
+            self._reply(self._random.choice(("earlier", "later")) if is_timed else "reqalts")
+            # Whatever comes next is fine, unless the user goes back to this one.
+            progress.goes_back = not is_timed and self._chance(0.3)
+            for slot in self._pack.service(service).one_of if is_timed else ():
+                errand.wishes.pop(slot, None)
             self._set(service, {self._pack.key(service): ""})
             return True
-        wants_booking = errand.booking is not None and progress.booked is None
-        if progress.unanswered and (not wants_booking or self._chance(0.5)):
+        if progress.goes_back:
+            progress.goes_back = False
+            self._reply("back")
+            return True
+        is_open = progress.booked is None or (question and question.intent == "offermove")
+        wants_booking = errand.booking is not None and is_open
+        can_ask = progress.row is not None or progress.booked
+        if progress.unanswered and can_ask and (not wants_booking or self._chance(0.5)):
             self._ask(progress, question)
-        elif progress.row is not None and not progress.has_dithered and self._chance(0.05):
+        elif progress.row is not None and not progress.has_dithered and self._chance(0.09):
             self._take_name(progress)
-            self._parts.append(self._voice.line("unknown fact"))
+            amenity = self._voice.line("ask amenity", self._voice.line("amenity"))
+            self._parts.append(amenity if self._chance(0.5) else self._voice.line("unknown fact"))
             self._acts.append(Act(service, "request"))
         elif wants_booking:
             self._book(progress, question)
         elif progress.booked is not None:
             return self._review_booking(progress)
         else:
-            if question and question.service == self._topic and self._chance(0.85):
+            if question and question.service == self._voice.topic and self._chance(0.85):
                 self._reply("negate", "no booking" if self._chance(0.3) else "")
                 if self._chance(0.4):
                     self._reply("thank")
             return False
         return True
 
-    def _ask(self, progress: _Progress, question: Act | None) -> None:
+    def _ask(self, progress: Progress, question: Act | None) -> None:
         service = progress.errand.service
         slots = progress.unanswered[: self._random.choice((1, 2, 3))]
         if question and progress.errand.booking is None and self._chance(0.3):
@@ -244,7 +238,7 @@ class User:
         self._parts.append(self._voice.questions(service, slots))
         self._acts += [Act(service, "request", slot) for slot in slots]
 
-    def _book(self, progress: _Progress, question: Act | None) -> None:
+    def _book(self, progress: Progress, question: Act | None) -> None:
         service, booking = progress.errand.service, progress.errand.booking or {}
         told = self._state.get(service, {})
         self._take_name(progress)
@@ -259,12 +253,16 @@ class User:
             self._parts.append(self._voice.wishes(service, details, self._state))
             self._set(service, details)
 
-    def _review_booking(self, progress: _Progress) -> bool:
+    def _review_booking(self, progress: Progress) -> bool:
         errand, service, booked = progress.errand, progress.errand.service, progress.booked or {}
         if errand.booking is None:
             self._reply("cancel", "", service)
             if service in self._parts[-1]:
                 self._acts.append(Act(service, "inform"))
+            return True
+        stops = [s for s in errand.wishes if self._pack.slot(service, s).kind == "stop"]
+        if len(stops) == 2 and not progress.has_returned and self._chance(0.3):
+            self._plan_return(progress, stops)
             return True
         if not progress.has_dithered and errand.booking and self._chance(0.22):
             progress.has_dithered = True
@@ -272,7 +270,8 @@ class User:
                 errand.booking = None
                 return self._review_booking(progress)
             slot = self._random.choice(list(errand.booking))
-            errand.booking[slot] = draw_value(self._pack, service, slot, self._random)
+            if (new := draw_value(self._pack, service, slot, self._random)) not in booked.values():
+                errand.booking[slot] = new
         progress.has_dithered = True
         wrong = {
             s: v for s, v in errand.booking.items() if normalise(booked.get(s, "")) != normalise(v)
@@ -281,11 +280,27 @@ class User:
             self._correct(service, wrong, "amend" if self._chance(0.6) else "change")
         return bool(wrong)
 
+    def _plan_return(self, progress: Progress, stops: list[str]) -> None:
+        errand, service = progress.errand, progress.errand.service
+        one_of = self._pack.service(service).one_of
+        slots = [*(s for s in self._required(service) if s not in stops), *one_of[:1]]
+        when = {slot: draw_value(self._pack, service, slot, self._random) for slot in slots}
+        errand.wishes = {
+            a: errand.wishes[b] for a, b in zip(stops, stops[::-1], strict=True)
+        } | when
+        progress.has_returned, progress.has_dithered, progress.booked = True, True, None
+        self._parts.append(self._voice.line("return", self._voice.wishes(service, when, {})))
+        self._set(service, dict.fromkeys(one_of, "") | errand.wishes)
+
     def _answer(self, service: str, slot: str, wanted: dict[str, str]) -> None:
         told = self._state.get(service, {})
         one_of = self._pack.service(service).one_of
         untold = {s: v for s, v in wanted.items() if s not in told and s != slot}
         more = {s: v for s, v in untold.items() if self._chance(0.25)}
+        is_when = self._pack.slot(service, slot).hint
+        if is_when and self._chance(0.08):
+            self._parts.append(self._voice.line("vague"))
+            return
         if slot in wanted:
             answer = {slot: wanted[slot]}
             if more:
@@ -316,7 +331,7 @@ class User:
         self._set(service, ({key: ""} if is_search else {}) | slots)
         self._acts.append(Act(service, "inform"))
 
-    def _take_name(self, progress: _Progress) -> None:
+    def _take_name(self, progress: Progress) -> None:
         service, key = progress.errand.service, self._pack.key(progress.errand.service)
         if progress.row is not None and key in self._pack.schema[service].state_slots:
             self._set(service, {key: self._pack.tables[service][progress.row].get(key, "")})

@@ -4,7 +4,7 @@ import re
 from random import Random
 
 from dialogue_engine.packs.pack import Pack
-from dialogue_engine.packs.phrases import Phrases, article, capitalised, listing
+from dialogue_engine.packs.phrases import Phrases, article, capitalised, listing, plural_of
 from dialogue_engine.simulation.lines import LINES
 from dialogue_engine.state import State
 from dialogue_engine.values import NUMBER_WORDS, minutes
@@ -15,6 +15,8 @@ _CLAUSE = re.compile(r"(it|I|I'm|we|there|preferably|maybe|pick|that|where) ")
 class Voice:
     def __init__(self, pack: Pack, random: Random) -> None:
         self._pack, self._wording, self._random = pack, pack.wording, random
+        # The service that was last spoken of, which "there" refers to.
+        self.topic = ""
 
     def line(self, kind: str, *fields: str) -> str:
         return self._random.choice(LINES[kind]).format(*fields)
@@ -40,8 +42,9 @@ class Voice:
             known = self._pack.names.mentions(slots[key]) and self._chance(0.8)
             plain = service if self._chance(0.7) else self._phrases(service).noun
             return self.line("named", name) if known else self.line("named in", name, plain)
-        if not slots and not books and service in self._wording.opens and self._chance(0.5):
-            return self._random.choice(self._wording.opens[service])
+        about_all = " ".join(f"{slot}={value}" for slot, value in slots.items()) or service
+        if not books and about_all in self._wording.opens and self._chance(0.5):
+            return self._random.choice(self._wording.opens[about_all])
         noun, before = self.noun(service), []
         for slot, value in slots.items():
             about = self._pack.slot(service, slot)
@@ -50,9 +53,13 @@ class Voice:
             elif isinstance(about.before, str) and about.before and self._chance(0.7):
                 before.append(about.before.replace("{}", self.value(service, slot, value)))
                 del rest[slot]
+        is_plural = not books and " " not in noun and self._chance(0.15)
+        noun = plural_of(noun) if is_plural else noun
         thing = " ".join([*before, noun, self.wishes(service, rest, state)]).strip()
         if self._chance(0.04):  # The packs know weekdays only, so this sets nothing.
             thing += self._random.choice((" tomorrow", " for tonight", " today", " soon"))
+        if is_plural:
+            return self.line("seek any", thing)
         if self._chance(0.1) and not books:
             return thing
         return self.line("seek to book" if books else "seek", f"{article(thing)} {thing}")
@@ -111,6 +118,9 @@ class Voice:
     def _wish(self, service: str, slot: str, value: str, state: State) -> str:
         about, phrases = self._pack.slot(service, slot), self._phrases(service)
         same = self._same(service, slot, value, state)
+        is_last_named = same and about.kind == "place" and same.endswith(self.topic)
+        if is_last_named and about.after == "to {}" and self._chance(0.5):
+            return "there"
         if same and about.kind != "place" and self._chance(0.7):
             return same
         spoken = same if same and about.kind == "place" else self.value(service, slot, value)
@@ -145,7 +155,8 @@ class Voice:
         ]
         forms.append(forms[-1].replace(":", "."))
         if may_omit_half and 13 <= hour <= 21:
-            forms.append(twelve if minute else self._random.choice((twelve, f"{twelve} o'clock")))
+            spoken = {0: f"{hour - 12} o'clock", 30: f"half past {hour - 12}"}.get(minute, twelve)
+            forms += [twelve, twelve.replace(":", "."), spoken]
         elif 8 <= hour <= 12 and not minute:
             forms.append(twelve)
         return self._random.choice(forms)

@@ -16,6 +16,7 @@ from dialogue_engine.acts import GENERAL, Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import Triple
+from dialogue_engine.trackers.evidence import attested
 from dialogue_engine.trackers.reading import allowed, chitchat_turn, task_turn
 from dialogue_engine.values import first, unmarked, with_clock_times
 
@@ -25,6 +26,9 @@ REPLY_WORDS = {
     "affirm": "yes",
     "negate": "no",
     "reqalts": "another",
+    "earlier": "earlier",
+    "later": "later",
+    "back": "back",
     "book": "book",
     "cancel": "cancel",
     "thank": "thanks",
@@ -78,7 +82,8 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
     if output.split()[:1] == [CHITCHAT]:
         return chitchat_turn(context, _replies(output))
     changed, asked, replies, *_ = *output.split("|"), "", ""
-    state = states.update(context.previous_state, allowed(_read_slots(changed), pack))
+    items = allowed(attested(_read_slots(changed), context, pack), pack)
+    state = states.update(context.previous_state, items)
     return task_turn(context, state, [*_read_requests(asked, pack), *_replies(replies)])
 
 

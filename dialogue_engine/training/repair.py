@@ -61,9 +61,7 @@ def repair(dialogue: Dialogue, pack: Pack) -> Dialogue:
     listed = [
         (s, *item) for s, goal in goals for item in (goal.wishes | (goal.booking or {})).items()
     ]
-    wanted = _spelt(
-        [t for t in listed if t[0] in pack.schema and t[1] in pack.schema[t[0]].slot], pack
-    )
+    wanted = _spelt(listed, pack)
     state: State = {}
     topic = ""
     repaired = []
@@ -74,6 +72,13 @@ def repair(dialogue: Dialogue, pack: Pack) -> Dialogue:
             _drop_system_facts(changed, turn, response, pack)
             _drop_unprompted(changed, turn, pack)
             later = [*changes[index + 1 : index + 1 + _LOOK_BACK], wanted]
+            # What the user's own acts inform of, and the state misses (GradBot report, section 10).
+            acts = [
+                (a.service, a.slot, a.value) for a in turn.user_acts or () if a.intent == "inform"
+            ]
+            for place, value in _spelt(acts, pack).items():
+                if not states.get(state, *place):
+                    changed.setdefault(place, value)
             _pull_forward(changed, later, turn, state, topic)
             _add_names(changed, turn, response, state, pack)
             _add_dontcare(changed, turn, response, state, topic, pack)
@@ -92,6 +97,8 @@ def _spelt(changed: list[Triple], pack: Pack) -> Changes:
     """Spell values as the tables do. Removals go: nearly all are an annotator's slip."""
     spelt = {}
     for service, slot, value in changed:
+        if service not in pack.schema or slot not in pack.schema[service].state_slots:
+            continue
         value = "yes" if slot in _AMENITIES and value == "free" else first(value)
         if snapped := pack.snap(service, slot, value):
             owners = {name.service for name in pack.names.mentions(snapped)}

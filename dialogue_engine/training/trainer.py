@@ -97,7 +97,7 @@ def train(
                 save(folder, recipe, progress, weights, optimizer)
                 saved = time.monotonic()
             report(Step(progress.step, loss.item() / batcher.decisions(batch), dev_loss))
-    accelerator.end_training()
+    accelerator.wait_for_everyone()
     if share:
         return None
     model.load_state_dict(progress.best_weights or {}, strict=False)

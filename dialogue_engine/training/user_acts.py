@@ -25,7 +25,7 @@ _PLAIN = {
 }
 _UNCLEAR = re.compile(
     r"\b(ok|okay|alright|sounds?|fine|perfect|great|good|works?|will do|go ahead|please do|yes|yea"
-    r"|another|others?|else|different|instead|cancel|booking|booked|reservations?|tickets?|table"
+    r"|another|others?|else|earlier|later|different|instead|cancel|booking|booked|reservations?|tickets?|table"
     r"|all set|all i need|everything|appreciate|hospital|police|not (right )?now|not yet)\b"
 )
 _SERVICES = {

@@ -36,7 +36,8 @@ def rate(turn: Turn, annotator: User | None, rating: int) -> None:
 def judge(turn: Turn, annotator: User, review: Review) -> Judgement:
     """An edit is a correction, and makes that part wrong whatever the verdict says."""
     record = turn.record
-    state_edited = record.state is not None and bool(states.changes(record.state, review.state))
+    shown = states.update(record.state or {}, ())  # Without values such as "not mentioned".
+    state_edited = record.state is not None and bool(states.changes(shown, review.state))
     acts_edited = record.acts is not None and _said(record.acts) != _said(review.acts)
     fields = {
         "state_right": None if record.state is None else review.state_right and not state_edited,

@@ -20,6 +20,8 @@ from evaluation.fields import RecordField
 
 BUILT_IN_PACK = BUILT_IN_CORPUS = "town"
 DEFAULT_SYSTEM = "default"
+# The layout of the corpus that a simulation leaves behind.
+SIMULATED = "simulation"
 
 valid_name = RegexValidator(
     r"\A\w[\w.+ -]{0,59}\Z",

@@ -92,27 +92,28 @@ def add_corpus(name: str, read: ReadCorpus, pack: Pack | None = None) -> Corpus:
         credit=read.credit,
         schema=read.schema,
         seen_services=list(read.seen_services),
-        splits={split: _summary(dialogues) for split, dialogues in splits.items() if dialogues},
+        splits={split: summarise(dialogues) for split, dialogues in splits.items() if dialogues},
         act_support=next(filter(None, supports), {}),
         pack=pack,
     )
-    rows = [
-        CorpusDialogue(
-            corpus=corpus,
-            split=d.split,
-            key=d.id,
-            turns=len(d.turns),
-            fingerprint=fingerprint(d),
-            record=d,
-        )
-        for d in read.dialogues
-    ]
+    rows = [dialogue_row(corpus, dialogue) for dialogue in read.dialogues]
     with transaction.atomic():
         if read.tables:
             corpus.pack = Pack.objects.filter(name=name).first() or add_pack(name, _pack_of(read))
         corpus.save()
         CorpusDialogue.objects.bulk_create(rows, batch_size=500)
     return corpus
+
+
+def dialogue_row(corpus: Corpus, dialogue: Dialogue) -> CorpusDialogue:
+    return CorpusDialogue(
+        corpus=corpus,
+        split=dialogue.split,
+        key=dialogue.id,
+        turns=len(dialogue.turns),
+        fingerprint=fingerprint(dialogue),
+        record=dialogue,
+    )
 
 
 def checkpoint_home(name: str) -> Path:
@@ -146,7 +147,7 @@ def _pack_of(read: ReadCorpus) -> ReadPack:
     return with_tables(Pack.named(BUILT_IN_PACK).load(), read.tables)
 
 
-def _summary(dialogues: list[Dialogue]) -> SplitSummary:
+def summarise(dialogues: list[Dialogue]) -> SplitSummary:
     turns = [turn for dialogue in dialogues for turn in dialogue.turns]
     labels = {
         name: sum(getattr(t, field) is not None for t in turns) for field, name in LABELS.items()

@@ -1,6 +1,6 @@
 """Metrics as pure functions, with no Django. docs/evaluating.md defines each of them."""
 
-from evaluation.metrics import actions, bleu, frames, goals, slot_errors, states, turn_types
+from evaluation.metrics import actions, bleu, frames, goals, slot_errors, states, tasks, turn_types
 from evaluation.metrics.scoring import Scores, Scoring
 
 # Raised whenever a change would move a figure, so that reports can be told apart.
@@ -8,6 +8,7 @@ SCORER_VERSION = 1
 
 # Each adds its figures to the scores, or says why it cannot.
 SCORERS = (
+    tasks.score,
     states.score,
     states.score_with_intents,
     turn_types.score,

@@ -24,7 +24,9 @@ _TOKEN = re.compile(rf"(?:[^\s.,{_SYMBOLS}-]+|(?<![0-9])-|(?<=[0-9])[.,](?=[0-9]
 def score(scoring: Scoring, scores: Scores) -> None:
     label = "delexicalised" if scoring.family == "multiwoz" else "response"
     rows = list(_sentences(scoring, label))
-    if not scoring.system_gives(label):
+    if scoring.is_simulated:
+        scores.skip("a simulation has no reference responses", "bleu")
+    elif not scoring.system_gives(label):
         scores.skip("the system gives no responses", "bleu")
     elif not rows:
         scores.skip("the corpus has no reference responses; give a references file", "bleu")

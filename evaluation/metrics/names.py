@@ -1,6 +1,8 @@
 """What each metric is called, in the order that reports list them."""
 
 TITLES = {
+    "task_success": "Task success",
+    "mean_turns": "Turns in a dialogue",
     "joint_goal_accuracy": "Joint goal accuracy",
     "thesis_joint_goal_accuracy": "Joint goal accuracy with intents and requests",
     "slot_accuracy": "Slot accuracy",
@@ -41,6 +43,7 @@ TITLES = {
 }
 # The few that lists, leaderboards and the top of a report show.
 HEADLINE = (
+    "task_success",
     "joint_goal_accuracy",
     "sgd_joint_goal_accuracy",
     "slot_f1",
@@ -53,7 +56,7 @@ HEADLINE = (
 
 
 def is_share(name: str) -> bool:
-    return name not in ("bleu", "combined", "human_rating")
+    return name not in ("bleu", "combined", "human_rating", "mean_turns")
 
 
 def on_paper_scale(name: str, value: float) -> float:

@@ -37,6 +37,8 @@ class Scoring:
     references: dict[str, list[str]] | None = None
     # Under `gold-acts` the system's acts are the corpus's own, and are not scored.
     was_given_acts: bool = False
+    # In a simulation the users answered this very system, and its responses are all there is.
+    is_simulated: bool = False
 
     @cached_property
     def resampler(self) -> Resampler:

@@ -20,7 +20,10 @@ class Format(NamedTuple):
 
 
 def write_json(run: Run, file: BinaryIO) -> None:
-    file.write(msgspec.json.format(msgspec.json.encode(current_report(run))) + b"\n")
+    report = msgspec.to_builtins(current_report(run))
+    # A metric is its value and interval alone. How many dialogues it rests on stands apart.
+    report["metric_dialogues"] = {name: f.pop("dialogues") for name, f in report["metrics"].items()}
+    file.write(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
 
 
 def write_jsonl(run: Run, file: BinaryIO) -> None:

@@ -46,6 +46,8 @@ class Run(models.Model):
         max_length=10, choices=[(p, p) for p in PROTOCOLS], default="rollout"
     )
     limit = models.PositiveIntegerField(null=True, blank=True)
+    # Only a simulation has a seed of its own.
+    seed = models.PositiveIntegerField(null=True, blank=True)
     references = RecordField(dict[str, list[str]], null=True)
     # The runtime that made the turns, or the name and digest of the file that held them.
     origin = models.CharField(max_length=300, blank=True, editable=False)
@@ -76,8 +78,14 @@ class Run(models.Model):
         return self.status in (self.Status.QUEUED, self.Status.RUNNING)
 
     @property
+    def is_simulation(self) -> bool:
+        return self.seed is not None
+
+    @property
     def split_size(self) -> int:
-        size: int = self.corpus.splits[self.split].dialogues
+        size: int = (
+            self.dialogues if self.is_simulation else self.corpus.splits[self.split].dialogues
+        )
         return size
 
     @property
@@ -92,7 +100,8 @@ class Run(models.Model):
         paced = sum(turns for turns, _ in recent)
         if not paced:
             return done, None
-        return done, (timezone.now() - (recent[0][1] or self.created)) * (self.turns - done) / paced
+        left = max(self.turns - done, 0)
+        return done, (timezone.now() - (recent[0][1] or self.created)) * left / paced
 
 
 class Upload(Run):
@@ -103,10 +112,18 @@ class Upload(Run):
         verbose_name = "predictions file"
 
 
+class Simulation(Run):
+    """The runs of simulated users, which have their own page in the admin."""
+
+    class Meta:
+        proxy = True
+
+
 class Chunk(models.Model):
     """As many of a run's dialogues as one task works on."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="chunks")
+    # In a simulation, the dialogues' numbers.
     dialogue_ids = models.JSONField()
     attempts = models.PositiveSmallIntegerField(default=0)
     started = models.DateTimeField(null=True)

@@ -42,6 +42,7 @@ def scoring_of(run: Run, dialogues: Sequence[Stored]) -> Scoring:
         corpus.act_support,
         pack,
         run.references,
+        is_simulated=run.is_simulation,
         was_given_acts=run.protocol == "gold-acts",
     )
 
@@ -117,6 +118,13 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
             yield "There are no tables for this corpus, so only the tracker ran."
         if run.protocol != "gold-acts" and run.corpus.family == "sgd":
             yield "The tracker was told each frame's service, as SGD's own protocol allows."
+    if note := Coverage(len(dialogues), run.split_size).note():
+        yield f"These figures cover {note}, and are not comparable with figures on all of it."
+    if run.is_simulation:
+        yield (
+            "Simulated users speak in a fixed stock of wordings, which the default tracker was "
+            "trained on. People will succeed less often."
+        )
     if run.corpus.layout == "synthetic sample":
         yield (
             "This corpus is synthetic. Its acts are the rule policy's own, and the default tracker "
@@ -133,6 +141,9 @@ def _provenance(run: Run) -> dict[str, str | int | None]:
     command += [*common, *(["--limit", str(run.limit)] if run.limit else [])]
     command += ["--pack", run.pack.name] if run.pack and run.pack != corpus.pack else []
     command += ["--references", "REFERENCES"] if run.references else []
+    if run.is_simulation:
+        command = ["simulate", "--system", run.name, "--pack", str(run.pack)]
+        command += ["--dialogues", str(run.dialogues), "--seed", str(run.seed)]
     made: dict[str, str | int | None] = {"predictions": run.origin}
     if run.pin:
         made = {"policy": "rules", "responder": "templates"}

@@ -14,11 +14,13 @@ from tqdm import tqdm
 
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs.booking import RehearsalDesk
+from dialogue_engine.pipeline import Pipeline
 from dialogue_engine.replay import replay
 from dialogue_engine.systems import assemble
 from evaluation.catalog.models import CorpusDialogue
 from evaluation.catalog.selection import working_pack
 from evaluation.catalog.services import model_store
+from evaluation.runs import simulation
 from evaluation.runs.models import Chunk, Run
 from evaluation.runs.scoring import SAMPLE_SEED, score_run
 from evaluation.runs.storage import Stored, load, store
@@ -85,7 +87,10 @@ def work_on(chunk_id: int, advanced: Callable[[int], object] = int) -> None:
             _predict(chunk, advanced)
         run.refresh_from_db()
         if run.is_active and not run.chunks.filter(is_stored=False).exists():
-            score_run(run, list(load(run)))
+            dialogues = list(load(run))
+            if run.is_simulation:
+                simulation.close_corpus(run, dialogues)
+            score_run(run, dialogues)
     except (OperationalError, InterfaceError):
         raise
     except InputError as error:
@@ -95,9 +100,8 @@ def work_on(chunk_id: int, advanced: Callable[[int], object] = int) -> None:
         _stop(run, Run.Status.FAILED, f"{type(error).__name__}: {error}")
 
 
-def work_through(run: Run) -> None:
-    """Plan a run and do here what the batch workers would do, with a progress bar."""
-    plan_run(run)
+def work_through(run: Run) -> Run:
+    """Do here what the batch workers would do with a planned run, with a progress bar."""
     try:
         with tqdm(total=run.turns, desc="Evaluating", unit="turn", delay=1, mininterval=1) as bar:
             for chunk_id in open_chunks(run):
@@ -108,6 +112,7 @@ def work_through(run: Run) -> None:
     run.refresh_from_db()
     if run.status != Run.Status.DONE:
         raise InputError(f"run {run.pk} {run.status}. {run.error}")
+    return run
 
 
 def _claim(chunk_id: int) -> Chunk | None:
@@ -142,7 +147,6 @@ def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
     still_active.update(status=Run.Status.RUNNING, origin=models.runtime_name())
     pack = working_pack(run.corpus, run.pack)
     pipeline = assemble(run.pin.resolve(same_weights=True), pack, RehearsalDesk(pack), models)
-    golds = list(CorpusDialogue.objects.filter(pk__in=chunk.dialogue_ids).order_by("pk"))
     unstored = Chunk.objects.filter(pk=chunk.pk, is_stored=False)
     unstored.update(started=timezone.now(), turns_done=0)
 
@@ -151,11 +155,19 @@ def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
         advanced(turns)
         return still_active.exists()
 
-    records, is_sgd = [gold.record for gold in golds], run.corpus.family == "sgd"
-    predicted = replay(pipeline, records, run.protocol, after_step, tells_frames=is_sgd)  # type: ignore[arg-type]
+    made = (simulation.simulate if run.is_simulation else _replayed)(chunk, pipeline, after_step)
+    turns = sum(len(each.turns) for each in made)
     with transaction.atomic():
-        if predicted and unstored.update(is_stored=True, turns_done=sum(map(len, predicted))):
-            store(run, list(map(Stored, golds, predicted)))
+        if made and unstored.update(is_stored=True, turns_done=turns):
+            CorpusDialogue.objects.bulk_create(each.gold for each in made if each.gold.pk is None)
+            store(run, made)
+
+
+def _replayed(chunk: Chunk, pipeline: Pipeline, after_step: Callable[[int], bool]) -> list[Stored]:
+    golds = list(CorpusDialogue.objects.filter(pk__in=chunk.dialogue_ids).order_by("pk"))
+    records, is_sgd = [gold.record for gold in golds], chunk.run.corpus.family == "sgd"
+    predicted = replay(pipeline, records, chunk.run.protocol, after_step, tells_frames=is_sgd)  # type: ignore[arg-type]
+    return list(map(Stored, golds, predicted or ()))
 
 
 def _stop(run: Run, status: Run.Status, error: str = "") -> None:

@@ -47,8 +47,9 @@ def store(run: Run, dialogues: Sequence[Stored]) -> None:
 
 
 def load(run: Run) -> Iterator[Stored]:
-    """Yield a run's dialogues in the corpus's order, a few hundred in memory at a time."""
-    ids = iter(run.conversations.order_by("gold_id").values_list("pk", "gold"))
+    """Yield a run's dialogues in a fixed order, a few hundred in memory at a time."""
+    # Sorted here, as databases disagree on the order of text and the intervals depend on it.
+    ids = (row[1:] for row in sorted(run.conversations.values_list("gold__key", "pk", "gold")))
     while part := dict(islice(ids, _DIALOGUES_AT_ONCE)):
         golds, turns = CorpusDialogue.objects.in_bulk(part.values()), defaultdict(list)
         rows = Turn.objects.filter(conversation__in=part).order_by("conversation_id", "index")

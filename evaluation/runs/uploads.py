@@ -18,7 +18,7 @@ from evaluation.runs.storage import Stored, store
 def read_upload(run: Run, path: Path, file_name: str) -> list[Stored]:
     """Match a file's predictions with the run's corpus, or say where they do not match."""
     run.corpus.check_split(run.split)
-    predictions = read_predictions(path, run.corpus.family, file_name)
+    predictions = read_predictions(path, run.corpus.family, file_name, run.split, run.corpus.schema)
     digest = hashlib.sha256(msgspec.json.encode(predictions)).hexdigest()[:16]
     run.origin = f"{file_name[:200]} ({digest})"
     try:
@@ -69,4 +69,4 @@ def _aligned(run: Run, predictions: list[Prediction]) -> list[Stored]:
         aligned[gold.pk] = Stored(
             gold, [replace(t, utterance=wanted.utterance) for t, wanted in pairs]
         )
-    return [aligned[pk] for pk in sorted(aligned)]
+    return sorted(aligned.values(), key=lambda each: each.gold.key)

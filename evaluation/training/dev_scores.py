@@ -6,7 +6,7 @@ from dialogue_engine.models.checkpoint import write_card
 from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.catalog.services import register_checkpoint
 from evaluation.runs.models import Run
-from evaluation.runs.services import work_through
+from evaluation.runs.services import plan_run, work_through
 
 _DIALOGUES = 200
 # The protocol that judges each stage by itself, and the metrics that are about it.
@@ -25,7 +25,7 @@ def record_dev_scores(system: System, checkpoint: Checkpoint, corpus: str) -> No
     run = Run(
         system=system, corpus=Corpus.named(corpus), split="dev", protocol=protocol, limit=_DIALOGUES
     )
-    work_through(run)
+    work_through(plan_run(run))
     where = f"{corpus}, {run.dialogues} dev dialogues, {protocol}"
     figures = run.report.metrics
     scores = {

@@ -9,10 +9,18 @@ from django.urls import reverse
 
 from dialogue_engine.corpora.predictions import read_references
 from evaluation.annotation.models import Judgement
-from evaluation.catalog.models import BUILT_IN_CORPUS, DEFAULT_SYSTEM, Corpus, System
+from evaluation.catalog.models import (
+    BUILT_IN_CORPUS,
+    BUILT_IN_PACK,
+    DEFAULT_SYSTEM,
+    Corpus,
+    Pack,
+    System,
+)
 from evaluation.runs import services, uploads
-from evaluation.runs.models import Run, Upload
+from evaluation.runs.models import Run, Simulation, Upload
 from evaluation.runs.scoring import score_run
+from evaluation.runs.simulation import MAX_DIALOGUES, plan_simulation
 from evaluation.runs.storage import load
 from evaluation.runs.tasks import dispatch
 from portal.accounts import account
@@ -81,6 +89,22 @@ class UploadForm(RunForm):
         self.dialogues = uploads.read_upload(run, *located(self.cleaned_data["file"]))
 
 
+class SimulationForm(ModelForm):
+    pack = forms.ModelChoiceField(Pack.objects.all())
+    count = forms.IntegerField(label="Dialogues", initial=100, min_value=1, max_value=MAX_DIALOGUES)
+
+    class Meta:
+        model = Simulation
+        fields = ("system", "pack", "count", "seed")
+
+    def clean(self) -> None:
+        super().clean()
+        if not self.errors:
+            pack = self.cleaned_data["pack"]
+            with as_form_error():
+                self.cleaned_data["system"].check_serves(pack.services, f"the pack {pack}")
+
+
 @admin.register(Run)
 class RunAdmin(OneActionAdmin):
     add_form: type[ModelForm] = LaunchForm
@@ -140,3 +164,20 @@ class UploadAdmin(RunAdmin):
         if not change:
             obj.created_by = account(request)
             uploads.add_upload(obj, form.dialogues)
+
+
+@admin.register(Simulation)
+class SimulationAdmin(RunAdmin):
+    add_form, add_title, add_button = SimulationForm, "Simulate users", "Launch"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        return super().get_queryset(request).exclude(seed=None)
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        usual = {"pack": Pack.objects.filter(name=BUILT_IN_PACK).first(), "seed": 0}
+        return usual | super().get_changeform_initial_data(request)
+
+    def save_model(self, request: HttpRequest, obj: Run, form: Any, change: bool) -> None:
+        if not change:
+            obj.dialogues = form.cleaned_data["count"]
+            dispatch(plan_simulation(obj, account(request)))

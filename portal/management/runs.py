@@ -17,26 +17,19 @@ from evaluation.runs.models import Run
 from portal.management.base import PortalCommand
 
 
-class RunCommand(PortalCommand):
+class ReportCommand(PortalCommand):
+    """Makes a run, prints its figures, and writes its report."""
+
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add = parser.add_argument
-        add("--corpus", required=True)
-        add("--split", choices=SPLITS, default="test")
-        add("--protocol", choices=PROTOCOLS, default="rollout")
-        add("--pack", help="the tables to use, if not the corpus's own")
-        add("--references", type=Path, metavar="FILE", help="reference responses for BLEU")
-        add(
-            "--out",
-            type=Path,
-            action="append",
-            default=[],
-            metavar="REPORT",
-            help="in the format that its extension names; repeat for several",
+        add, about = (
+            parser.add_argument,
+            "in the format that its extension names; repeat for several",
         )
+        add("--out", type=Path, action="append", default=[], metavar="REPORT", help=about)
         add("--predictions", type=Path, metavar="FILE", help="in mwzeval's format, or SGD's")
 
-    def make(self, run: Run, options: dict[str, Any]) -> None:
-        """Bring a new run to its end."""
+    def make(self, options: dict[str, Any]) -> Run:
+        """Return a finished run."""
         raise NotImplementedError
 
     def handle(self, **options: Any) -> None:
@@ -45,15 +38,7 @@ class RunCommand(PortalCommand):
             outputs.append((options["predictions"], FORMATS["predictions.json"]))
         inputs = [options[name] for name in ("file", "references") if options.get(name)]
         _check_outputs([path for path, _ in outputs], inputs)
-        run = Run(
-            corpus=Corpus.named(options["corpus"]),
-            split=options["split"],
-            protocol=options["protocol"],
-        )
-        run.pack = Pack.named(options["pack"]) if options["pack"] else None
-        if options["references"]:
-            run.references = read_references(options["references"], run.corpus.family)
-        self.make(run, options)
+        run = self.make(options)
         self._show(run)
         for path, format in outputs:
             _write(run, path, format)
@@ -71,6 +56,27 @@ class RunCommand(PortalCommand):
             self.stdout.write(f"Slots that the corpus lacks: {', '.join(report.invented_slots)}")
         for warning in report.warnings:
             print(f"Warning: {warning}", file=sys.stderr)
+
+
+class CorpusCommand(ReportCommand):
+    """A run on a split of a stored corpus."""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--corpus", required=True)
+        add("--split", choices=SPLITS, default="test")
+        add("--protocol", choices=PROTOCOLS, default="rollout")
+        add("--pack", help="the tables to use, if not the corpus's own")
+        add("--references", type=Path, metavar="FILE", help="reference responses for BLEU")
+        super().add_arguments(parser)
+
+    def new_run(self, options: dict[str, Any]) -> Run:
+        corpus = Corpus.named(options["corpus"])
+        run = Run(corpus=corpus, split=options["split"], protocol=options["protocol"])
+        run.pack = Pack.named(options["pack"]) if options["pack"] else None
+        if options["references"]:
+            run.references = read_references(options["references"], corpus.family)
+        return run
 
 
 def _check_outputs(paths: list[Path], inputs: list[Path]) -> None:

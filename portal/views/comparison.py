@@ -61,7 +61,7 @@ class Board(NamedTuple):
 @researcher_required
 def leaderboard(request: HttpRequest) -> HttpResponse:
     groups = defaultdict(list)
-    for run in Run.objects.done().for_listing():
+    for run in Run.objects.done().for_listing().filter(seed=None):
         groups[f"{run.corpus}, {run.split} split, {run.protocol}"].append(run)
     boards = [
         _board(title, runs, request.GET.get("by", "")) for title, runs in sorted(groups.items())

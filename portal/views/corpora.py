@@ -21,14 +21,15 @@ def corpora(request: HttpRequest) -> HttpResponse:
 def corpus_page(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
     split = request.GET.get("split", "")
-    split = split if split in corpus.splits else next(iter(corpus.splits))
+    splits = [*corpus.splits] or ["test"]  # A simulation's corpus has none until that ends.
+    split = split if split in splits else splits[0]
     wanted = request.GET.get("q", "").replace("\0", "").strip()
     dialogues = corpus.dialogues.filter(split=split, key__icontains=wanted).order_by("key")
     page = Paginator(dialogues, _PAGE).get_page(request.GET.get("page"))
     return render(
         request,
         "corpora/corpus.html",
-        {"corpus": corpus, "split": split, "last_split": [*corpus.splits][-1], "page": page},
+        {"corpus": corpus, "split": split, "last_split": splits[-1], "page": page},
     )
 
 

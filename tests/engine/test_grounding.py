@@ -38,7 +38,7 @@ def reply(pack, state, chosen, history=()):
         (THAI, "restaurant - inform(choice), request(area)", "two Thai restaurants. Which part"),
         (THAI, "restaurant - inform(name), inform(phone); booking - inform", "01632"),
         (THAI, "booking - book(ref)", "How many people"),
-        (TABLE, "booking - book(ref); general - reqmore", "booked Little Orchid for 2 people"),
+        (TABLE, "booking - book(ref); general - reqmore", "booked it for 2 people"),
         ({"restaurant": {"food": "welsh"}}, "restaurant - nooffer(food)", "can't find a Welsh"),
         (
             {"taxi": {"departure": "a", "destination": "b", "leaveat": "10:00"}},

@@ -11,7 +11,8 @@ from dialogue_engine.packs.pack import Pack
 from dialogue_engine.pipeline import Pipeline
 from dialogue_engine.policies.rules import RulePolicy
 from dialogue_engine.responders.templates import TemplateResponder
-from dialogue_engine.simulation.synthetic import MAX_TURNS, synthetic_dialogues
+from dialogue_engine.simulation.session import MAX_TURNS
+from dialogue_engine.simulation.synthetic import synthetic_dialogues
 from dialogue_engine.trackers.changes import read_output
 
 TABLE = "restaurant bookday friday, bookpeople 2, booktime 19:00"
@@ -76,6 +77,32 @@ def test_it_narrows_offers_asks_and_books(town):
 )
 def test_it_books_only_what_was_asked_for_and_complete(town, meanings, books):
     assert any(act.slot == "ref" for turn in talk(town, *meanings) for act in turn.acts) == books
+
+
+@pytest.mark.parametrize(
+    ("booking", "question"),
+    [
+        (f"{TABLE}, name little orchid | | book", "| restaurant ref |"),
+        (f"{TABLE}, name little orchid | | book", "restaurant bookday sunday"),
+        ("taxi departure a, destination b, leaveat 10:00", "| taxi phone |"),
+    ],
+)
+def test_what_is_cancelled_is_not_booked_again_unasked(town, booking, question):
+    booked, _, later = talk(town, booking, "| | cancel", question)
+    assert [any(act.intent == "book" for act in turn.acts) for turn in (booked, later)] == [
+        True,
+        False,
+    ]
+
+
+def test_an_earlier_train_and_the_one_before(town):
+    turns = talk(town, TRAIN, "| | earlier", "| | later", "| | later")
+    assert [acts(turn)["train-recommend(leaveat)"] for turn in turns] == [
+        "09:12",
+        "07:12",
+        "09:12",
+        "11:12",
+    ]
 
 
 def test_a_booking_is_made_once_and_can_be_changed_and_cancelled(town):

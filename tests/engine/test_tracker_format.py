@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -43,3 +44,21 @@ def test_any_output_gives_a_state_that_the_schema_allows(town, output):
     for service, slot, value in states.triples(turn.state):
         assert slot in town.schema[service].state_slots
         assert town.snap(service, slot, value) == value
+
+
+@pytest.mark.parametrize(
+    ("said", "output", "value"),
+    [
+        ("as soon as possible", "taxi leaveat 11:30", None),
+        ("half past six", "taxi leaveat 18:30", "18:30"),
+        ("8", "restaurant booktime 18:00", "20:00"),
+        ("at 7.30", "restaurant booktime 7:30", "19:30"),
+        ("at 7:30 am", "restaurant booktime 07:30", "07:30"),
+        ("to london", "train destination london liverpool street", "london"),
+        ("from the station", "taxi departure the place", None),
+        ("some sushi", "restaurant food sushi", "japanese"),
+    ],
+)
+def test_values_are_held_to_what_was_said(town, said, output, value):
+    state = read_output(Context((), Turn(said)), output, town).state
+    assert [v for _, _, v in states.triples(state)] == ([value] if value else [])

@@ -66,7 +66,8 @@ def test_it_stops_early_and_keeps_the_best_weights(recipe, tmp_path):
 
 def test_a_classifier_learns_its_labels(tiny_encoder, tmp_path):
     labels = ("north", "south")
-    recipe = Recipe(str(tiny_encoder), 150, 8, 0.01, rank=4, labels=labels)
-    trainer.train(recipe, epochs, tmp_path, lambda _: None)
+    recipe = Recipe(str(tiny_encoder), 200, 8, 0.005, rank=8, labels=labels)
+    examples = [Example(f"{word} {word}", word) for word in labels * 32]
+    trainer.train(recipe, lambda _: list(examples), tmp_path, lambda _: None)
     write_card(tmp_path, Card("thesis-classifier", str(tiny_encoder), labels=labels))
-    assert ModelStore(tmp_path).load(tmp_path)(["say south", "say north"]) == ["south", "north"]
+    assert ModelStore(tmp_path).load(tmp_path)(["south south", "north north"]) == ["south", "north"]

@@ -4,6 +4,7 @@ from django.urls import reverse
 from evaluation.annotation.models import Judgement
 from evaluation.conversations.models import Turn
 from evaluation.reports.reading import current_report
+from tests.site.conftest import predicted
 
 
 def as_shown(response):
@@ -73,3 +74,10 @@ def test_a_queue_gives_each_turn_once_and_the_report_shows_the_result(annotator,
         "human_rating": 3.5,
         "human_state_right": 0.75,
     }
+
+
+def test_an_absent_value_in_a_prediction_is_not_taken_for_an_edit(annotator, scored, multiwoz):
+    run = scored(multiwoz, {"test1": predicted(name="not mentioned")})
+    response = annotator.get(reverse("next_turn", args=[f"run-{run.pk}"]), follow=True)
+    annotator.post(response.request["PATH_INFO"], as_shown(response))
+    assert Judgement.objects.get().state_right

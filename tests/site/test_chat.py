@@ -58,6 +58,7 @@ def test_messages_sent_together_are_answered_in_order(visitor):
 
 
 def test_a_failed_turn_books_nothing_and_can_be_retried(visitor, monkeypatch):
+    visitor.chat.turns.all().delete()
     with monkeypatch.context() as broken:
         broken.setattr(TemplateResponder, "__call__", lambda *_: 1 / 0)
         turn = answered(visitor.chat, BOOK)

@@ -33,12 +33,8 @@ def awkward(scored, imported):
 def test_json(run):
     report = json.loads(written(run, "json"))
     assert report["coverage"] == {"dialogues": 2, "of": 2}
-    assert report["metrics"]["joint_goal_accuracy"] == {
-        "value": 0.5,
-        "low": 0,
-        "high": 1,
-        "dialogues": 2,
-    }
+    assert report["metrics"]["joint_goal_accuracy"] == {"value": 0.5, "low": 0, "high": 1}
+    assert report["metric_dialogues"]["joint_goal_accuracy"] == 2
     assert "task_f1" in report["unavailable"].keys() - report["metrics"].keys()
 
 

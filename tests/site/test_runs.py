@@ -4,7 +4,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from dialogue_engine.responders.templates import TemplateResponder
-from evaluation.catalog.models import Corpus, System
+from evaluation.catalog.models import Corpus, Pack, System
 from evaluation.conversations.models import Booking, Turn
 from evaluation.runs import services
 from evaluation.runs.models import Run
@@ -105,3 +105,18 @@ def test_launching_from_the_admin(researcher, imported):
     assert not Run.objects.exists()
     response = launch(Corpus.named("town"), limit=2)
     assert response.url == reverse("run", args=[Run.objects.get(dialogues=2, status="queued").pk])
+
+
+def test_a_simulation_from_the_admin(researcher):
+    fields = {
+        "system": System.named("default").pk,
+        "pack": Pack.named("town").pk,
+        "count": 6,
+        "seed": 3,
+    }
+    page = researcher.post(reverse("admin:runs_simulation_add"), fields).url
+    assert "of about" in researcher.get(page).text
+    run = finish(Run.objects.get())
+    assert run.report.metrics["task_success"].value >= 0.5 and "bleu" not in run.report.metrics
+    assert (run.corpus.splits["test"].turns, Booking.objects.count()) == (Turn.objects.count(), 0)
+    assert "stage that first went wrong" in researcher.get(page).text

@@ -7,6 +7,7 @@ from django.urls import reverse
 from dialogue_engine.errors import InputError
 from evaluation.catalog.models import Corpus, CorpusDialogue, Pack
 from evaluation.runs.models import Run
+from evaluation.runs.uploads import add_upload, read_upload
 from tests import samples
 from tests.site.conftest import predicted
 
@@ -105,3 +106,20 @@ def test_a_corpus_through_the_admin_is_imported_whole_or_not_at_all(researcher, 
     assert "Budzianowski" in page and "SNG11" in page
     assert Corpus.named("mine").pack == Pack.named("mine")
     assert "already exists" in post(samples.multiwoz()).text
+
+
+def test_slots_are_matched_with_the_corpuss_own_spelling(imported, tmp_path):
+    path = samples.write(
+        tmp_path, {"p.json": {"CAFE-0": [{"state": {"Cafe": {"Price Range": "cheap"}}}]}}
+    )
+    run = Run(name="theirs", corpus=imported(samples.unified), split="dev")
+    assert (
+        values(add_upload(run, read_upload(run, path / "p.json", "p.json")))["joint_goal_accuracy"]
+        == 1
+    )
+
+
+def test_of_a_whole_sgd_archive_only_the_split_is_scored(imported, tmp_path):
+    run = Run(name="gold", corpus=imported(samples.sgd))
+    dialogues = read_upload(run, samples.write(tmp_path / "all.zip", samples.sgd()), "all.zip")
+    assert values(add_upload(run, dialogues))["sgd_joint_goal_accuracy"] == 1

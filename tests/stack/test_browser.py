@@ -113,3 +113,16 @@ def test_a_message_typed_while_the_server_is_down_arrives_once(portal, page):
     page.reload()
     expect(page.locator("#connection")).to_have_text("connected")
     expect(page.locator(".turn")).to_have_count(2)
+
+
+def test_a_failed_turn_says_so_and_can_be_tried_again(portal, page):
+    page.goto(portal.url)
+    lose_weights = "Checkpoint.objects.filter(name='default').update(location='gone')"
+    portal.run("shell", "-c", lose_weights).check_returncode()
+    page.get_by_role("button", name="cheap guesthouse").click()
+    expect(page.locator(".turn.failed")).to_contain_text("could not answer")
+    # Any command puts the built-in checkpoint back.
+    portal.run("shell", "-c", "pass").check_returncode()
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(".turn.done")).to_contain_text("Thistledown Cottage")
+    expect(page.locator(".turn")).to_have_count(1)

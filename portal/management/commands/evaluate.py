@@ -3,12 +3,12 @@ from typing import Any
 
 from evaluation.catalog.models import DEFAULT_SYSTEM, System
 from evaluation.runs.models import Run
-from evaluation.runs.services import work_through
+from evaluation.runs.services import plan_run, work_through
 from portal.management.base import positive
-from portal.management.runs import RunCommand
+from portal.management.runs import CorpusCommand
 
 
-class Command(RunCommand):
+class Command(CorpusCommand):
     help = "Run a system over a corpus split, and score it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -16,6 +16,7 @@ class Command(RunCommand):
         parser.add_argument("--limit", type=positive, metavar="DIALOGUES", help="a seeded sample")
         super().add_arguments(parser)
 
-    def make(self, run: Run, options: dict[str, Any]) -> None:
+    def make(self, options: dict[str, Any]) -> Run:
+        run = self.new_run(options)
         run.system, run.limit = System.named(options["system"]), options["limit"]
-        work_through(run)
+        return work_through(plan_run(run))

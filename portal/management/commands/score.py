@@ -4,10 +4,10 @@ from typing import Any
 
 from evaluation.runs.models import Run
 from evaluation.runs.uploads import add_upload, read_upload
-from portal.management.runs import RunCommand
+from portal.management.runs import CorpusCommand
 
 
-class Command(RunCommand):
+class Command(CorpusCommand):
     help = "Score a predictions file: mwzeval's format, SGD's, or the portal's JSON Lines."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -15,7 +15,8 @@ class Command(RunCommand):
         parser.add_argument("--name", help="the system's name in reports (default: the file's)")
         super().add_arguments(parser)
 
-    def make(self, run: Run, options: dict[str, Any]) -> None:
+    def make(self, options: dict[str, Any]) -> Run:
+        run = self.new_run(options)
         file = options["file"]
         run.name = (options["name"] or file.stem)[:100]
-        add_upload(run, read_upload(run, file, file.name))
+        return add_upload(run, read_upload(run, file, file.name))

@@ -1,5 +1,8 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
+
+from django.db import connections
 
 from evaluation.training.models import Training
 from portal.management.base import PortalCommand
@@ -16,3 +19,6 @@ class Command(PortalCommand):
 
         for training in Training.objects.filter(pk=id):
             work_on(training)
+        # PyTorch can deadlock as it tears down a group of processes, and all is saved by now.
+        connections.close_all()
+        os._exit(0)

@@ -1,0 +1,59 @@
+"""Holding a tracker's new values to what was said. A small model will otherwise make some up."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from dialogue_engine import state as states
+from dialogue_engine.context import Context
+from dialogue_engine.packs.pack import Pack
+from dialogue_engine.state import Triple
+from dialogue_engine.values import DONTCARE, clock, minutes, normalise, with_clock_times, words
+
+_NOON = 12 * 60
+_MORNING = re.compile(r"\d ?a\.?m\b|morning|breakfast|\b0\d[:.]?\d\d")
+# A number that could be a time of day, and counts nothing.
+_BARE_TIME = re.compile(
+    r"(?<![\w:.])(\d\d?)(?:[.:]?([0-5]\d))?"
+    r"(?![\w:]|\.\d| (?:people|person|of us|night|star|ticket))"
+)
+
+
+def attested(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[Triple]:
+    said = context.turn.utterance.lower()
+    held = " ".join(value for _, _, value in states.triples(context.previous_state))
+    known = with_clock_times(f"{said} | {context.previous_response.lower()} | {held}")
+    for service, slot, value in items:
+        about = pack.slot(service, slot)
+        if normalise(value) in ("", DONTCARE):
+            yield service, slot, value
+        elif about.kind == "time":
+            if time := _time(value, said, known):
+                early = (minutes(time) or 0) < (minutes(about.usual_from) or 0)
+                is_evening = early and not _MORNING.search(said) and time not in held
+                yield service, slot, _written((minutes(time) or 0) + _NOON) if is_evening else time
+        elif about.kind in ("stop", "place") and pack.tables:
+            # A name that the tables lack can only be one that the user gave.
+            is_listed = normalise(pack.snap(service, slot, value) or "") in pack.choices(
+                service, slot
+            )
+            given = [word for word in value.split() if set(words(word)) <= set(words(known))]
+            if is_listed or set(given) - {"the"}:
+                yield service, slot, value if is_listed else " ".join(given)
+        else:
+            yield service, slot, value
+
+
+def _time(value: str, said: str, known: str) -> str | None:
+    """Return the time if it was said, in either half of the day, or else the one that was."""
+    spelt = re.sub(r"[a-z]+", lambda word: " ".join(words(word[0])), with_clock_times(said))
+    bare = [f"{int(hour):02}:{minute or '00'}" for hour, minute in _BARE_TIME.findall(spelt)]
+    heard = {minutes(time) for time in (*re.findall(r"\d\d:\d\d", known), *bare)}
+    time = minutes(value)
+    if time is not None and (time in heard or time - _NOON in heard):
+        return clock(value)
+    own = set(re.findall(r"\d\d:\d\d", spelt) or bare)
+    return clock(own.pop()) if len(own) == 1 else None
+
+
+def _written(time: int) -> str:
+    return f"{time // 60:02}:{time % 60:02}"

@@ -1,0 +1,76 @@
+"""Task success in simulated dialogues, judged from the goal and the table alone."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from dialogue_engine.acts import GENERAL
+from dialogue_engine.dialogue import Goal, Turn
+from dialogue_engine.packs.pack import Pack
+from dialogue_engine.packs.search import missed
+from dialogue_engine.policies.memory import Thread, recall
+from dialogue_engine.simulation.session import MAX_TURNS
+from dialogue_engine.values import normalise
+from evaluation.metrics.bootstrap import Counts, ratio
+from evaluation.metrics.errors import compare
+from evaluation.metrics.scoring import Breakdown, Pair, Scores, Scoring
+
+_CAUSES = ("tracker", "policy", "responder")
+
+
+def score(scoring: Scoring, scores: Scores) -> None:
+    if not scoring.is_simulated or scoring.pack is None:
+        return
+    counts: list[Counts] = [
+        Counter({"dialogues": 1, "turns": len(pair.predicted), outcome(pair, scoring.pack): 1})
+        for pair in scoring.pairs
+    ]
+    totals = scoring.resampler.totals(counts)
+    measures = {"task_success": totals["success"], "mean_turns": totals["turns"]}
+    scores.add(
+        {name: ratio(total, totals["dialogues"]) for name, total in measures.items()}, len(counts)
+    )
+    scores.tables["failures"] = {
+        stage: Breakdown(
+            int(totals[stage][0]), {"share": ratio(totals[stage], totals["dialogues"])}
+        )
+        for stage in _CAUSES
+    }
+
+
+def outcome(pair: Pair, pack: Pack) -> str:
+    """Return "success", or the stage that first went wrong."""
+    goals, threads = pair.gold.goals or {}, recall(pair.predicted).threads
+    unasked = any(thread.bookings for service, thread in threads.items() if service not in goals)
+    met = all(_is_met(s, goal, threads[s], pair.predicted, pack) for s, goal in goals.items())
+    if met and not unasked and len(pair.predicted) < MAX_TURNS:
+        return "success"
+    for meant, own in pair.turns():
+        if compare(meant.state or {}, own.state or {}).errors or _replies(meant) != _replies(own):
+            return "tracker"
+        if not own.response:
+            return "responder"
+    return "policy"
+
+
+def _replies(turn: Turn) -> set[object]:
+    return {*turn.requested, *(act for act in turn.user_acts or () if act.service == GENERAL)}
+
+
+def _is_met(service: str, goal: Goal, thread: Thread, turns: Sequence[Turn], pack: Pack) -> bool:
+    if len(thread.bookings) != goal.earlier_bookings + (goal.booking is not None):
+        return False
+    booking = thread.bookings[-1] if goal.booking is not None else None
+    row = booking.row if booking else thread.offer
+    if service in pack.tables and (row is None or missed(pack, service, goal.wishes, row)):
+        return False
+    booked = booking.details if booking else {}
+    told = {
+        act.slot
+        for turn in turns
+        for act in turn.acts or ()
+        if (act.service, act.row) == (service, row) and act.value
+    }
+    is_booked = all(
+        normalise(booked.get(s, "")) == normalise(v) for s, v in (goal.booking or {}).items()
+    )
+    return is_booked and told.issuperset(goal.requests)
