@@ -31,6 +31,8 @@ if MODEL_RUNTIME not in ("auto", "ctranslate2", "transformers"):
 
 REDIS_URL = env("REDIS_URL", "")
 EMBEDDED = not REDIS_URL
+if REDIS_URL and not env("DATABASE_URL"):
+    raise ImproperlyConfigured("REDIS_URL needs DATABASE_URL too: separate workers use PostgreSQL")
 
 DEBUG = False
 SECRET_KEY = env("PORTAL_SECRET_KEY") or secret_key(DATA_DIR)

@@ -1,5 +1,6 @@
 """The CTranslate2 runtime, in float32: int8 costs this model five points and gains no speed."""
 
+import math
 import os
 import subprocess
 import sys
@@ -14,40 +15,40 @@ from dialogue_engine.errors import InputError
 from dialogue_engine.models.checkpoint import Checkpoint
 from dialogue_engine.models.limits import MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS
 
-_BATCH = 32
+_BATCH = 40
 _MOST_THREADS = 8
 
 
 class CTranslateModel:
-    def __init__(self, checkpoint: Checkpoint, backbone: str, cache: Path) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, backbone: str, cache: Path, for_batches: bool = False
+    ) -> None:
         folder = _converted(checkpoint, backbone, cache)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_truncation(MAX_INPUT_TOKENS, direction="left")
         self._tokenizer.encode_special_tokens = True  # A typed "</s>" is text.
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        # Two replicas share the weights, so a chat turn never queues behind a batch run's call.
+        threads = int(os.environ.get("OMP_NUM_THREADS") or min(cores, _MOST_THREADS))
+        # One turn is soonest done by all threads together, and many by a thread for each batch.
+        self._replicas = threads if for_batches else 1
         self._translator = ctranslate2.Translator(
             str(folder),
             compute_type="float32",
-            inter_threads=2,
-            intra_threads=int(os.environ.get("OMP_NUM_THREADS") or min(cores, _MOST_THREADS)),
+            inter_threads=self._replicas,
+            intra_threads=threads // self._replicas,
         )
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
-        sources = [self._tokenizer.encode(text).tokens for text in texts]
-        order = sorted(range(len(texts)), key=lambda index: len(sources[index]))
-        outputs = [""] * len(texts)
-        for start in range(0, len(order), _BATCH):
-            part = order[start : start + _BATCH]
-            results = self._translator.translate_batch(
-                [sources[index] for index in part],
-                beam_size=1,
-                max_decoding_length=MAX_OUTPUT_TOKENS,
-            )
-            for index, result in zip(part, results, strict=True):
-                ids = map(self._tokenizer.token_to_id, result.hypotheses[0])
-                outputs[index] = self._tokenizer.decode([i for i in ids if i is not None])
-        return outputs
+        # Equal batches, as many for each replica. CTranslate2 sorts the texts by length.
+        batches = self._replicas * max(1, math.ceil(len(texts) / (self._replicas * _BATCH)))
+        results = self._translator.translate_batch(
+            [self._tokenizer.encode(text).tokens for text in texts],
+            max_batch_size=math.ceil(len(texts) / batches),
+            beam_size=1,
+            max_decoding_length=MAX_OUTPUT_TOKENS,
+        )
+        ids = (map(self._tokenizer.token_to_id, result.hypotheses[0]) for result in results)
+        return [self._tokenizer.decode([i for i in each if i is not None]) for each in ids]
 
 
 def _converted(checkpoint: Checkpoint, backbone: str, cache: Path) -> Path:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from dialogue_engine.acts import GENERAL, SERVICE_INTENTS, Act
+from dialogue_engine.acts import GENERAL, GENERAL_INTENTS, SERVICE_INTENTS, Act
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, capitalised, listing
@@ -55,20 +55,25 @@ class _Writer:
         sentences: list[str] = []
         for (service, intent), group in groupby(self._acts, lambda a: (a.service, a.intent)):
             acts = list(group)
-            if service == GENERAL or service not in self._pack.schema:
+            phrases = Phrases(self._pack, service, self._placeholders)
+            if service == GENERAL and intent in GENERAL_INTENTS:
                 plurals = [Phrases(self._pack, name).plural for name in self._pack.schema]
                 sentences.append(self._say(intent, acts[0], services=listing(plurals)))
-                continue
-            phrases = Phrases(self._pack, service, self._placeholders)
-            if intent in self._writers:
+            elif service not in self._pack.schema or not self._is_own(intent):
+                # A corpus's own act, which has no wording here: at least state its facts.
+                sentences += self._facts(phrases, [a for a in acts if a.slot and a.value])
+            elif intent in self._writers:
                 sentences += self._writers[intent](phrases, acts)
-            elif intent not in SERVICE_INTENTS:  # A corpus's own act: at least state its facts.
-                sentences += self._inform(phrases, [a for a in acts if a.slot and a.value])
             else:
                 ref = phrases.value("ref", acts[0].value)
                 fields = {"noun": phrases.noun, "plural": phrases.plural, "ref": ref}
                 sentences.append(self._say(intent, acts[0], **fields))
         return " ".join(map(capitalised, filter(None, sentences))) or SENTENCES["repeat"][0]
+
+    def _is_own(self, intent: str) -> bool:
+        """The rule policy's `confirm` is part of an offer to book. SGD's stands alone."""
+        offers = any(act.intent in ("offerbook", "offermove") for act in self._acts)
+        return offers if intent == "confirm" else intent in SERVICE_INTENTS
 
     def _say(self, kind: str, act: Act, **fields: str) -> str:
         """Take a kind's wordings in rotation, so that the same sentence is not said twice."""
@@ -98,7 +103,10 @@ class _Writer:
             else:
                 things = phrases.thing(slots, plural=True, wished=True)
                 yield self._say("choice", acts[0], count=count, things=things)
-            return
+        else:
+            yield from self._facts(phrases, acts)
+
+    def _facts(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
         plain = []
         for act in acts:
             answer = self._pack.slot(act.service, act.slot).answer
@@ -172,4 +180,4 @@ class _Writer:
         fields = {"what": what, "details": phrases.modifiers(details), "ref": ref}
         yield self._say(acts[0].intent, acts[0], **fields)
         if assigned and acts[0].intent == "book":
-            yield from self._inform(phrases, assigned)
+            yield from self._facts(phrases, assigned)

@@ -41,8 +41,10 @@ LABELS = {
 }
 
 
-def model_store() -> ModelStore:
-    return ModelStore(settings.MODELS_DIR, settings.BACKBONES_DIR, settings.MODEL_RUNTIME)
+def model_store(for_batches: bool = False) -> ModelStore:
+    return ModelStore(
+        settings.MODELS_DIR, settings.BACKBONES_DIR, settings.MODEL_RUNTIME, for_batches
+    )
 
 
 def digest_of(content: object) -> str:

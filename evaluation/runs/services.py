@@ -142,7 +142,7 @@ def resume(run: Run) -> None:
 
 
 def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
-    run, models = chunk.run, model_store()
+    run, models = chunk.run, model_store(for_batches=True)
     still_active = Run.objects.active().filter(pk=run.pk)
     still_active.update(status=Run.Status.RUNNING, origin=models.runtime_name())
     pack = working_pack(run.corpus, run.pack)

@@ -7,8 +7,9 @@ import sys
 
 from dialogue_engine.errors import InputError
 from dialogue_engine.methods import METHODS
+from dialogue_engine.models.checkpoint import CARD
 from evaluation.catalog.models import Checkpoint, Corpus, System
-from evaluation.catalog.services import check_new_name
+from evaluation.catalog.services import check_new_name, checkpoint_home
 from evaluation.runs.models import Run
 from evaluation.training.models import ACTIVE, Training
 from evaluation.training.options import Options, flag
@@ -27,6 +28,8 @@ _AT_LEAST = {
 
 def check_training(name: str, options: Options) -> None:
     check_new_name(Checkpoint, name)
+    if (checkpoint_home(name) / CARD).exists():
+        raise InputError(f"{checkpoint_home(name)} holds a checkpoint; choose another name")
     for field, least in _AT_LEAST.items():
         if not least <= getattr(options, field) < 2**31:
             raise InputError(f"{flag(field)} must be {least} or more")

@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.text import capfirst
 from msgspec.structs import fields
 
 from dialogue_engine.methods import METHODS
@@ -23,7 +24,7 @@ _BY_NAME = {"parent": Checkpoint, "hold_out": Corpus, "dev": Corpus}
 
 
 def _field(name: str, kind: type, default: object) -> forms.Field:
-    about: dict[str, Any] = {"help_text": HELP[name].capitalize(), "required": default != ""}
+    about: dict[str, Any] = {"help_text": capfirst(HELP[name]), "required": default != ""}
     if name in _BY_NAME:
         return forms.ModelChoiceField(_BY_NAME[name]._default_manager.all(), **about)
     return _BY_TYPE[kind](initial=default, **about)

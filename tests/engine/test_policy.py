@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.packs.booking import RehearsalDesk
@@ -195,3 +196,11 @@ def test_simulated_dialogues_end_and_state_only_facts_from_the_table(town):
             for act in turn.acts:
                 if act.intent == "recommend":
                     assert town.tables[act.service][act.row][act.slot] == act.value
+
+
+@pytest.mark.parametrize(
+    "act", ["booking-book(ref=AB12)", "hotel-confirm(stars=AB12)", "hotel-offer(name=AB12)"]
+)
+def test_templates_state_the_facts_of_a_corpuss_own_acts(town, act):
+    [said] = TemplateResponder(town)([Context((), Turn("", acts=(Act.parse(act),)))])
+    assert "AB12" in said.turn.response

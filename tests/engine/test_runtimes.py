@@ -7,6 +7,7 @@ from dialogue_engine.models.ctranslate import CTranslateModel
 from dialogue_engine.models.reference import ReferenceModel
 from dialogue_engine.simulation.synthetic import synthetic_dialogues
 from dialogue_engine.trackers.changes import write_input
+from evaluation.catalog.services import model_store
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="this machine has no GPU")
 
@@ -25,11 +26,13 @@ def test_both_runtimes_give_the_same_output(town, shipped, settings, device):
     assert "north" in reference[-1]
 
 
-def test_a_batch_gives_what_its_turns_give_alone(model):
+def test_a_batch_gives_what_its_turns_give_alone(model, shipped):
     texts = [
         f" |  |  | system:  | user: {text}" for text in ("hi", "a thai place in the east, please")
     ]
-    assert model(texts) == [model([text])[0] for text in texts]
+    in_batches = model_store(for_batches=True).load(shipped)
+    assert in_batches([]) == []
+    assert in_batches(texts) == [model([text])[0] for text in texts]
 
 
 def test_the_shipped_adapter_is_within_its_size(shipped):

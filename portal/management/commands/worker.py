@@ -15,13 +15,13 @@ class Command(PortalCommand):
         parser.add_argument("queue", choices=("chat", "batch", "train"))
 
     def handle(self, *, queue: str, **_: Any) -> None:
-        if settings.EMBEDDED or settings.DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+        if settings.EMBEDDED:
             raise InputError(
                 "a worker needs DATABASE_URL and REDIS_URL; without them, use serve alone"
             )
         from portal import workers
 
-        if queue != "train":
+        if queue == "chat":
             workers.load_public_models()
         workers.pick_up_unfinished(queue)
         print(f"The {queue} worker is ready.", flush=True)
