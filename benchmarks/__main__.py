@@ -34,8 +34,7 @@ def scoring(portal: Portal, data: Path) -> Rows:
     yield "`score`, ten times as many", str(taken)
 
 
-def system(portal: Portal, corpus: str, limit: int) -> Rows:
-    report = portal.folder / "report.json"
+def system(portal: Portal, corpus: str, limit: int, report: Path) -> Rows:
     batch = cost(portal, "evaluate", "--corpus", corpus, "--limit", limit, "--out", report)
     result = json.loads(report.read_text())
     turns, accuracy = result["run"]["turns"], result["metrics"]["joint_goal_accuracy"]["value"]
@@ -73,12 +72,16 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder with corpora/ and scoring/")
     parser.add_argument("--limit", type=int, default=1000, help="dialogues in the batch run")
+    parser.add_argument("--out", type=Path, help="keep the batch run's JSON report here")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         portal = Portal(Path(folder))
         portal.run("chat", stdin="hello\n").check_returncode()  # Converts the model, once.
         parts = [scoring(portal, options.data.resolve())] if options.data else []
-        parts.append(system(portal, "multiwoz24" if options.data else "town", options.limit))
+        report = (options.out or Path(folder, "report.json")).resolve()
+        parts.append(
+            system(portal, "multiwoz24" if options.data else "town", options.limit, report)
+        )
         print("| What | Measured |\n|---|---|")
         for what, measured in (row for part in parts for row in part):
             print(f"| {what} | {measured} |", flush=True)

@@ -11,6 +11,9 @@ from dialogue_engine.values import DONTCARE, clock, minutes, normalise, with_clo
 
 _NOON = 12 * 60
 _MORNING = re.compile(r"\d ?a\.?m\b|morning|breakfast|\b0\d[:.]?\d\d")
+_IMPLIES_A_NUMBER = re.compile(
+    r"\b(me|my\w*|i|us|we|both|an?|couple|single|alone|week\w*|\w*night|adults?|dozen|it|that)\b"
+)
 # A number that could be a time of day, and counts nothing.
 _BARE_TIME = re.compile(
     r"(?<![\w:.])(\d\d?)(?:[.:]?([0-5]\d))?"
@@ -19,6 +22,7 @@ _BARE_TIME = re.compile(
 
 
 def attested(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[Triple]:
+    items = list(items)
     said = context.turn.utterance.lower()
     held = " ".join(value for _, _, value in states.triples(context.previous_state))
     known = with_clock_times(f"{said} | {context.previous_response.lower()} | {held}")
@@ -31,6 +35,12 @@ def attested(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[
                 early = (minutes(time) or 0) < (minutes(about.usual_from) or 0)
                 is_evening = early and not _MORNING.search(said) and time not in held
                 yield service, slot, _written((minutes(time) or 0) + _NOON) if is_evening else time
+        elif about.kind == "number":
+            is_given = normalise(value) in words(re.sub(r"\d+[:.]\d+", "", known))
+            if is_given or _IMPLIES_A_NUMBER.search(said):
+                yield service, slot, value
+        elif about.kind == "place" and _is_other_end(context, service, slot, value, items):
+            continue
         elif about.kind in ("stop", "place") and pack.tables:
             # A name that the tables lack can only be one that the user gave.
             is_listed = normalise(pack.snap(service, slot, value) or "") in pack.choices(
@@ -41,6 +51,17 @@ def attested(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[
                 yield service, slot, value if is_listed else " ".join(given)
         else:
             yield service, slot, value
+
+
+def _is_other_end(
+    context: Context, service: str, slot: str, value: str, items: list[Triple]
+) -> bool:
+    """Whether a place only repeats the journey's other end, which this turn leaves as it is."""
+    others = context.previous_state.get(service, {}).items()
+    changed = {name for s, name, _ in items if s == service}
+    return any(
+        name not in (slot, *changed) and normalise(v) == normalise(value) for name, v in others
+    )
 
 
 def _time(value: str, said: str, known: str) -> str | None:

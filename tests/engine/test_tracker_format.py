@@ -56,6 +56,8 @@ def test_any_output_gives_a_state_that_the_schema_allows(town, output):
         ("at 7:30 am", "restaurant booktime 07:30", "07:30"),
         ("to london", "train destination london liverpool street", "london"),
         ("from the station", "taxi departure the place", None),
+        ("7.30", "restaurant bookpeople 1", None),
+        ("just me", "restaurant bookpeople 1", "1"),
         ("some sushi", "restaurant food sushi", "japanese"),
     ],
 )
