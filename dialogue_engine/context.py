@@ -51,6 +51,10 @@ class Context(Struct, frozen=True):
         named = [act.service for act in self.turn.user_acts or () if act.service != GENERAL]
         return list(dict.fromkeys([*changed, *named]))
 
+    def topics(self) -> list[str]:
+        """Return the services that the turn speaks of, or else the one that it carries on with."""
+        return self.services() or [self.previous_topic()]
+
     def previous_intent(self, service: str) -> str | None:
         return (self.history[-1].intents or {}).get(service) if self.history else None
 

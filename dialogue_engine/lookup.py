@@ -44,7 +44,7 @@ def wishes(context: Context, pack: Pack, service: str) -> Wishes:
         changed = {slot for s, slot, _ in context.changes if s == service}
         if key in changed or not context.history:
             return {key: stated[key]}
-        about = context.services() or [context.previous_topic()]
+        about = context.topics()
         if service in about and general("reqalts") in (context.turn.user_acts or ()):
             return others
         since = {slot: others[slot] for slot in changed if slot in others}

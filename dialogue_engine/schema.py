@@ -43,6 +43,10 @@ class Service(Struct, frozen=True, omit_defaults=True, dict=True):
     def search(self) -> Intent | None:
         return next((i for i in self.intents if not i.is_transactional), None)
 
+    @property
+    def required_to_search(self) -> tuple[str, ...]:
+        return self.search.required_slots if self.search else ()
+
     @cached_property
     def booking(self) -> Intent | None:
         return next((i for i in self.intents if i.is_transactional), None)

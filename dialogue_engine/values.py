@@ -52,6 +52,11 @@ def minutes(value: str) -> int | None:
     return int(time[:2]) * 60 + int(time[3:]) if time else None
 
 
+def clock_at(time: int) -> str:
+    """Return minutes after midnight as HH:MM."""
+    return f"{time // 60:02}:{time % 60:02}"
+
+
 def with_clock_times(text: str) -> str:
     """Rewrite every time in lower-case running text as HH:MM."""
     text = _SPOKEN_TIME.sub(_in_figures, text)

@@ -40,8 +40,8 @@ def missed(pack: Pack, service: str, wishes: Wishes, row: int) -> list[str]:
 
 def nearest(pack: Pack, service: str, wishes: Wishes, excluded: set[int]) -> list[int]:
     """Return the rows that miss the fewest wishes, and none that a search must have."""
-    search, narrow = pack.schema[service].search, pack.service(service).narrow
-    firm = {s: wishes[s] for s in (search.required_slots if search else ()) if s in wishes}
+    narrow = pack.service(service).narrow
+    firm = {s: wishes[s] for s in pack.schema[service].required_to_search if s in wishes}
     bounds = _bounds(pack, service, wishes)
     # The first slot that is worth asking about is the last that a user would give up.
     weight = {slot: len(narrow) - index for index, slot in enumerate(narrow)}

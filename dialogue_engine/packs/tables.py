@@ -94,10 +94,8 @@ def _checked(cell: str, slot: str, service: Service, about: ServiceSettings, pla
     allowed = service.slot[slot].possible_values
     if not service.slot[slot].is_categorical or not allowed:
         return cell
-    spellings, key = (
-        {normalise(value): value for value in allowed},
-        normalise(cell.removesuffix(".0")),
-    )
+    spellings = {normalise(value): value for value in allowed}
+    key = normalise(cell.removesuffix(".0"))
     if value := spellings.get(key) or spellings.get(_SAME.get(key, "")):
         return value
     raise InputError(f"{place}: {cell!r} is not one of {', '.join(allowed)}")

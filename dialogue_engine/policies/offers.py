@@ -53,8 +53,8 @@ def _tell_of_new_wishes(move: Move, row: int) -> None:
 
 
 def _ask_required(move: Move, rows: list[int]) -> bool:
-    intent, one_of = move.pack.schema[move.service].search, move.pack.service(move.service).one_of
-    for slot in intent.required_slots if intent else ():
+    one_of = move.pack.service(move.service).one_of
+    for slot in move.pack.schema[move.service].required_to_search:
         if slot not in move.slots:
             _ask_with_options(move, slot, rows)
             return True
@@ -164,8 +164,7 @@ def _no_match(move: Move, wishes: Wishes) -> int | None:
 
 
 def _is_firm(move: Move, wishes: Wishes) -> bool:
-    intent = move.pack.schema[move.service].search
-    return bool(intent and wishes.keys() & set(intent.required_slots))
+    return not wishes.keys().isdisjoint(move.pack.schema[move.service].required_to_search)
 
 
 def _offer_nearest(move: Move, wishes: Wishes, excluded: set[int]) -> int | None:

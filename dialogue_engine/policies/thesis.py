@@ -29,7 +29,7 @@ def write_generative_input(context: Context, pack: Pack) -> str:
 
 def write_tagger_input(context: Context, pack: Pack) -> str:
     """The tagger labels a response that it is shown, for corpora whose acts are unknown."""
-    topic = " ".join(context.services()) or context.previous_topic()
+    topic = " ".join(context.topics())
     said, replied = (
         unmarked(t or "", "[]") for t in (context.turn.utterance, context.turn.response)
     )

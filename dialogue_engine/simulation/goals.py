@@ -5,7 +5,7 @@ from random import Random
 
 from dialogue_engine.packs.pack import Pack, Row
 from dialogue_engine.packs.search import matches
-from dialogue_engine.values import minutes
+from dialogue_engine.values import clock_at, minutes
 
 _MADE_UP = (
     "silver badger|grand imperial|blue moon|the kings head|marrakesh|golden anchor|rosewood"
@@ -89,7 +89,7 @@ def _wishes(pack: Pack, service: str, row: Row, random: Random) -> dict[str, str
     about, key = pack.schema[service], pack.key(service)
     if key in about.state_slots and key in row and random.random() < 0.28:
         return {key: row[key]}
-    required = about.search.required_slots if about.search else ()
+    required = about.required_to_search
     wishes = {slot: row[slot] for slot in required if slot in row}
     free = [s for s in about.state_slots if s in row and s not in (key, *required)]
     bounds = [slot for slot in free if pack.slot(service, slot).bound]
@@ -114,7 +114,7 @@ def _loosened(pack: Pack, service: str, slot: str, value: str, random: Random) -
         if pack.slot(service, slot).bound == "lower"
         else -(-time // step) * step
     )
-    return f"{time // 60:02}:{time % 60:02}" if time < 24 * 60 else value
+    return clock_at(time) if time < 24 * 60 else value
 
 
 def _first_wishes(

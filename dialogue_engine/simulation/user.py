@@ -158,7 +158,11 @@ class User:
             is_optional = self._pack.slot(service, slot).kind == "text" and slot != self._pack.key(
                 service
             )
-            if is_optional and slot not in self._required(service) and self._chance(0.35):
+            if (
+                is_optional
+                and slot not in self._pack.schema[service].required_to_search
+                and self._chance(0.35)
+            ):
                 del errand.wishes[slot]  # The wish is given up, not replaced.
                 self._parts.append(self._voice.indifference(service, slot, asked=False))
                 self._set(service, {slot: DONTCARE})
@@ -181,10 +185,6 @@ class User:
         else:
             return self._consider_offer(progress, question)
         return True
-
-    def _required(self, service: str) -> tuple[str, ...]:
-        search = self._pack.schema[service].search
-        return search.required_slots if search else ()
 
     def _consider_offer(self, progress: Progress, question: Act | None) -> bool:
         errand, service = progress.errand, progress.errand.service
@@ -283,7 +283,10 @@ class User:
     def _plan_return(self, progress: Progress, stops: list[str]) -> None:
         errand, service = progress.errand, progress.errand.service
         one_of = self._pack.service(service).one_of
-        slots = [*(s for s in self._required(service) if s not in stops), *one_of[:1]]
+        slots = [
+            *(s for s in self._pack.schema[service].required_to_search if s not in stops),
+            *one_of[:1],
+        ]
         when = {slot: draw_value(self._pack, service, slot, self._random) for slot in slots}
         errand.wishes = {
             a: errand.wishes[b] for a, b in zip(stops, stops[::-1], strict=True)

@@ -7,7 +7,7 @@ from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, article, capitalised, listing, plural_of
 from dialogue_engine.simulation.lines import LINES
 from dialogue_engine.state import State
-from dialogue_engine.values import NUMBER_WORDS, minutes
+from dialogue_engine.values import NUMBER_WORDS, clock_at, minutes
 
 _CLAUSE = re.compile(r"(it|I|I'm|we|there|preferably|maybe|pick|that|where) ")
 
@@ -150,7 +150,7 @@ class Voice:
         hour, minute = divmod(time, 60)
         twelve = f"{(hour - 1) % 12 + 1}" + (f":{minute:02}" if minute else "")
         forms = [
-            f"{hour:02}:{minute:02}",
+            clock_at(time),
             twelve + self._random.choice(("", " ")) + "ap"[hour >= 12] + "m",
         ]
         forms.append(forms[-1].replace(":", "."))

@@ -7,7 +7,15 @@ from dialogue_engine import state as states
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import Triple
-from dialogue_engine.values import DONTCARE, clock, minutes, normalise, with_clock_times, words
+from dialogue_engine.values import (
+    DONTCARE,
+    clock,
+    clock_at,
+    minutes,
+    normalise,
+    with_clock_times,
+    words,
+)
 
 _NOON = 12 * 60
 _MORNING = re.compile(r"\d ?a\.?m\b|morning|breakfast|\b0\d[:.]?\d\d")
@@ -34,7 +42,7 @@ def attested(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[
             if time := _time(value, said, known):
                 early = (minutes(time) or 0) < (minutes(about.usual_from) or 0)
                 is_evening = early and not _MORNING.search(said) and time not in held
-                yield service, slot, _written((minutes(time) or 0) + _NOON) if is_evening else time
+                yield service, slot, clock_at((minutes(time) or 0) + _NOON) if is_evening else time
         elif about.kind == "number":
             is_given = normalise(value) in words(re.sub(r"\d+[:.]\d+", "", known))
             if is_given or _IMPLIES_A_NUMBER.search(said):
@@ -74,7 +82,3 @@ def _time(value: str, said: str, known: str) -> str | None:
         return clock(value)
     own = set(re.findall(r"\d\d:\d\d", spelt) or bare)
     return clock(own.pop()) if len(own) == 1 else None
-
-
-def _written(time: int) -> str:
-    return f"{time // 60:02}:{time % 60:02}"

@@ -59,7 +59,7 @@ def write_target(context: Context, numbering: Numbering) -> str:
     turn, name = context.turn, numbering.service.name
     if turn.type == "chitchat":
         return CHITCHAT
-    if name not in (turn.intents or context.services() or [context.previous_topic()]):
+    if name not in (turn.intents or context.topics()):
         return ELSEWHERE
     number = numbering.slot_number
     changed = sorted(

@@ -66,7 +66,7 @@ def _tracked(sets: Sequence[TrainingSet]) -> Iterator[tuple[Context, Pack]]:
     for dialogue, source in merged(sets):
         spoken = replace(dialogue, turns=tuple(_as_spoken(dialogue.turns)))
         for context in with_intents(spoken, source.pack):
-            about = context.turn.intents or context.services() or [context.previous_topic()]
+            about = context.turn.intents or context.topics()
             if frames := tuple(service for service in about if service in source.pack.schema):
                 yield replace(context, frames=frames), source.pack
     for source in sets:

@@ -65,10 +65,8 @@ def train(
     # Each process takes its own share of the one seeded stream.
     share, processes = accelerator.process_index, accelerator.num_processes
     stream = batcher.stream(epochs, recipe.seed)
-    mine, saved = (
-        islice(stream, progress.step * processes + share, None, processes),
-        time.monotonic(),
-    )
+    mine = islice(stream, progress.step * processes + share, None, processes)
+    saved = time.monotonic()
     while not progress.is_over(recipe):
         batch, started = next(mine), time.monotonic()
         progress.step += 1

@@ -11,6 +11,7 @@ from dialogue_engine.packs.loading import read_pack
 from evaluation.catalog.models import (
     BUILT_IN_CORPUS,
     BUILT_IN_PACK,
+    SAMPLE,
     Corpus,
     Pack,
     System,
@@ -59,5 +60,5 @@ def _sample_corpus(pack: Pack) -> None:
         for split, count in _SAMPLE_SIZES.items()
         for dialogue in synthetic_dialogues(content, count, split, BUILT_IN_CORPUS)
     ]
-    sample = ReadCorpus("synthetic sample", "other", content.schema, dialogues, CREDIT)
+    sample = ReadCorpus(SAMPLE, "other", content.schema, dialogues, CREDIT)
     add_corpus(BUILT_IN_CORPUS, sample, pack)

@@ -22,6 +22,8 @@ BUILT_IN_PACK = BUILT_IN_CORPUS = "town"
 DEFAULT_SYSTEM = "default"
 # The layout of the corpus that a simulation leaves behind.
 SIMULATED = "simulation"
+# The layout of the built-in corpus.
+SAMPLE = "synthetic sample"
 
 valid_name = RegexValidator(
     r"\A\w[\w.+ -]{0,59}\Z",
@@ -188,6 +190,9 @@ class System(Named):
 
     def can_serve(self, services: list[str]) -> bool:
         return all(part.knows(services) for part in self.checkpoints())
+
+    def check_serves_pack(self, pack: Pack) -> None:
+        self.check_serves(pack.services, f"the pack {pack}")
 
     def check_serves(self, services: list[str], what: object) -> None:
         for part in self.checkpoints():

@@ -19,7 +19,7 @@ PATIENCE = timedelta(seconds=45)
 
 
 def start_chat(system: System, pack: Pack, owner: str) -> Conversation:
-    system.check_serves(pack.services, f"the pack {pack}")
+    system.check_serves_pack(pack)
     return Conversation.objects.create(system=system, pin=system.pin(), pack=pack, owner=owner)
 
 

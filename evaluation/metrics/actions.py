@@ -7,7 +7,7 @@ from dialogue_engine.acts import LEAST_SUPPORT, Act
 from dialogue_engine.corpora.multiwoz_terms import standard_act
 from dialogue_engine.dialogue import Turn
 from evaluation.metrics.bootstrap import Counts, precision_recall_f1, ratio
-from evaluation.metrics.classes import Classes, count_classes
+from evaluation.metrics.classes import OUTCOMES, Classes, count_classes
 from evaluation.metrics.scoring import Breakdown, Scores, Scoring
 
 
@@ -47,7 +47,7 @@ def score(scoring: Scoring, scores: Scores) -> None:
     scores.tables["policy"] = {
         f"state {group}": Breakdown(
             int(totals["turns", group][0]),
-            precision_recall_f1(*(totals[outcome, group] for outcome in ("hit", "extra", "missed")))
+            precision_recall_f1(*(totals[outcome, group] for outcome in OUTCOMES))
             | {"accuracy": ratio(totals["right", group], totals["turns", group])},
         )
         for group in ("right", "wrong")

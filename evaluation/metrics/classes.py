@@ -8,7 +8,7 @@ import numpy as np
 from evaluation.metrics.bootstrap import RESAMPLES, Counts, Estimate, precision_recall_f1, ratio
 from evaluation.metrics.scoring import Breakdown
 
-_OUTCOMES = ("hit", "extra", "missed")
+OUTCOMES = ("hit", "extra", "missed")
 
 
 def count_classes(counts: Counts, kind: str, gold: Set[str], predicted: Set[str]) -> None:
@@ -27,7 +27,7 @@ class Classes:
             np.array([totals[kind, name, outcome] for name in self.names]).reshape(
                 -1, 1 + RESAMPLES
             )
-            for outcome in _OUTCOMES
+            for outcome in OUTCOMES
         )
         self._support = self._hit + self._missed
         self._each = precision_recall_f1(self._hit, self._extra, self._missed)

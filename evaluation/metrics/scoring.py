@@ -25,6 +25,11 @@ class Pair(NamedTuple):
         return zip_longest(self.gold.turns, self.predicted, fillvalue=MISSING)
 
 
+def is_state_right(predicted: Turn, found: Comparison) -> bool:
+    """A turn that gives no state is wrong, even where the gold state is empty."""
+    return predicted.state is not None and not found.errors
+
+
 @dataclass(frozen=True)
 class Scoring:
     pairs: Sequence[Pair]

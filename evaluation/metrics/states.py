@@ -5,9 +5,9 @@ from collections import Counter
 from dialogue_engine.corpora.sgd import NO_INTENT
 from dialogue_engine.dialogue import Turn
 from evaluation.metrics.bootstrap import Counts, ratio
-from evaluation.metrics.classes import Classes, count_classes
+from evaluation.metrics.classes import OUTCOMES, Classes, count_classes
 from evaluation.metrics.errors import Comparison
-from evaluation.metrics.scoring import Breakdown, Scores, Scoring
+from evaluation.metrics.scoring import Breakdown, Scores, Scoring, is_state_right
 
 # Later turns are few, so they share a row.
 _LAST_TURN_NUMBER = 12
@@ -24,7 +24,7 @@ def score(scoring: Scoring, scores: Scores) -> None:
             zip(pair.turns(), comparisons, strict=True), 1
         ):
             if found is not None:
-                is_right = predicted.state is not None and not found.errors
+                is_right = is_state_right(predicted, found)
                 for group in ("all", min(number, _LAST_TURN_NUMBER)):
                     own["turns", group] += 1
                     own["right", group] += is_right
@@ -40,7 +40,7 @@ def score(scoring: Scoring, scores: Scores) -> None:
     scores.add(by_domain.micro(), dialogues, "domain_")
     scores.tables["slots"], scores.tables["domains"] = by_slot.table(), by_domain.table()
     for name, row in scores.tables["domains"].items():
-        outcomes = (totals["domain", name, outcome] for outcome in ("hit", "extra", "missed"))
+        outcomes = (totals["domain", name, outcome] for outcome in OUTCOMES)
         row.measures["accuracy"] = ratio(totals["domain right", name], sum(outcomes, totals[None]))
     scores.tables["turns"] = {
         f"{n}+" if n == _LAST_TURN_NUMBER else str(n): Breakdown(
@@ -86,7 +86,7 @@ def score_with_intents(scoring: Scoring, scores: Scores) -> None:
                     _intents(gold) == _intents(predicted) and gold.requested == predicted.requested
                 )
                 own["turns"] += 1
-                own["right"] += same and predicted.state is not None and not found.errors
+                own["right"] += same and is_state_right(predicted, found)
     totals = scoring.resampler.totals(counts)
     scores.add({name: ratio(totals["right"], totals["turns"])}, sum(map(bool, counts)))
 

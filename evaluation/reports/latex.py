@@ -22,7 +22,7 @@ def write_latex(run: Run, file: BinaryIO) -> None:
     rows = []
     for name, f in (report.metrics | report.human.metrics).items():
         value, low, high = (on_paper_scale(name, number) for number in (f.value, f.low, f.high))
-        coverage = _escaped(report.coverage.note(f.dialogues) or "whole split")
+        coverage = _escaped(report.coverage.label(f.dialogues))
         title = _escaped(TITLES.get(name, name))
         rows.append(rf"    {title} & {value:.1f} & [{low:.1f}, {high:.1f}] & {coverage} \\")
     caption = f"{report.caption} Shares are percentages; intervals come from resampling dialogues."

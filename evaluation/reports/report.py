@@ -19,6 +19,10 @@ class Coverage(Struct, frozen=True):
         percent = min(99, round(100 * count / self.of))
         return f"{percent}% of the split" if percent else "under 1% of the split"
 
+    def label(self, dialogues: int | None = None) -> str:
+        """Return the note for a table's column, where the whole needs a name too."""
+        return self.note(dialogues) or "whole split"
+
 
 class Row(Struct, frozen=True):
     name: str

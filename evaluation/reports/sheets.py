@@ -22,12 +22,12 @@ def figure_rows(report: Report) -> Iterator[Cells]:
     yield "metric", "value", "low", "high", "coverage", "section", "of", "support", "note"
     for section, figures in (("metrics", report.metrics), ("human", report.human.metrics)):
         for name, f in figures.items():
-            coverage = report.coverage.note(f.dialogues) or "whole split"
+            coverage = report.coverage.label(f.dialogues)
             yield name, f.value, f.low, f.high, coverage, section, None, f.dialogues, None
     for section, rows in report.tables.items():
         for row in rows:
             for name, f in row.figures.items():
-                coverage = report.coverage.note() or "whole split"
+                coverage = report.coverage.label()
                 yield name, f.value, f.low, f.high, coverage, section, row.name, row.support, None
     notes: list[tuple[str, str | None, str | int | None]] = [
         *(("unavailable", name, reason) for name, reason in report.unavailable.items()),

@@ -9,7 +9,7 @@ from dialogue_engine.errors import InputError
 from evaluation import metrics
 from evaluation.metrics.bootstrap import Estimate, Figure, figure
 from evaluation.metrics.names import TITLES
-from evaluation.metrics.scoring import Scoring
+from evaluation.metrics.scoring import Scoring, is_state_right
 from evaluation.runs.models import Run
 from evaluation.runs.scoring import scoring_of
 from evaluation.runs.storage import load
@@ -82,9 +82,7 @@ def _compare(first: Run, second: Run, *_: object) -> Comparison:
 
 def _rights(scoring: Scoring, position: int) -> list[bool]:
     turns = zip(scoring.comparisons[position], scoring.pairs[position].turns(), strict=True)
-    return [
-        found is None or (own.state is not None and not found.errors) for found, (_, own) in turns
-    ]
+    return [found is None or is_state_right(own, found) for found, (_, own) in turns]
 
 
 def _p_value(gap: Estimate) -> float:

@@ -16,7 +16,7 @@ _PACE_FROM_CHUNKS = 8
 
 class RunQuerySet(models.QuerySet["Run"]):
     def active(self) -> "RunQuerySet":
-        return self.filter(status__in=(Run.Status.QUEUED, Run.Status.RUNNING))
+        return self.filter(status__in=Run.ACTIVE)
 
     def done(self) -> "RunQuerySet":
         return self.filter(status=Run.Status.DONE)
@@ -35,6 +35,8 @@ class Run(models.Model):
         DONE = "done"
         FAILED = "failed"
         CANCELLED = "cancelled"
+
+    ACTIVE = (Status.QUEUED, Status.RUNNING)
 
     name = models.CharField(max_length=100)
     system = models.ForeignKey(System, models.PROTECT, null=True)
@@ -75,7 +77,7 @@ class Run(models.Model):
 
     @property
     def is_active(self) -> bool:
-        return self.status in (self.Status.QUEUED, self.Status.RUNNING)
+        return self.status in self.ACTIVE
 
     @property
     def is_simulation(self) -> bool:

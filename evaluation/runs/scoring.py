@@ -13,7 +13,7 @@ from django.utils import timezone
 from dialogue_engine.values import alternatives
 from evaluation import metrics
 from evaluation.bulk import insert_rows
-from evaluation.catalog.models import Checkpoint
+from evaluation.catalog.models import SAMPLE, Checkpoint
 from evaluation.catalog.services import digest_of
 from evaluation.metrics import bootstrap, errors
 from evaluation.metrics.names import HEADLINE
@@ -125,7 +125,7 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
             "Simulated users speak in a fixed stock of wordings, which the default tracker was "
             "trained on. People will succeed less often."
         )
-    if run.corpus.layout == "synthetic sample":
+    if run.corpus.layout == SAMPLE:
         yield (
             "This corpus is synthetic. Its acts are the rule policy's own, and the default tracker "
             "learnt from the same simulator, so these figures say little about real users."

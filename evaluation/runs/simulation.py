@@ -25,7 +25,7 @@ _USUAL_TURNS = 11
 @transaction.atomic
 def plan_simulation(run: Run, user: User | None = None) -> Run:
     assert run.system and run.pack
-    run.system.check_serves(run.pack.services, f"the pack {run.pack}")
+    run.system.check_serves_pack(run.pack)
     empty = ReadCorpus(SIMULATED, "other", run.pack.load().schema, [], CREDIT)
     run.corpus = add_corpus(uuid4().hex, empty, run.pack)
     run.name, run.pin, run.created_by = run.system.name, run.system.pin(), user

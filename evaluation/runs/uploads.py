@@ -1,15 +1,14 @@
 """Scoring anyone's predictions, as a run like any other."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 from django.db import transaction
 from msgspec.structs import replace
 
 from dialogue_engine.corpora.predictions import Prediction, read_predictions
 from dialogue_engine.errors import InputError
+from evaluation.catalog.services import digest_of
 from evaluation.runs.models import Run
 from evaluation.runs.scoring import score_run
 from evaluation.runs.storage import Stored, store
@@ -19,8 +18,7 @@ def read_upload(run: Run, path: Path, file_name: str) -> list[Stored]:
     """Match a file's predictions with the run's corpus, or say where they do not match."""
     run.corpus.check_split(run.split)
     predictions = read_predictions(path, run.corpus.family, file_name, run.split, run.corpus.schema)
-    digest = hashlib.sha256(msgspec.json.encode(predictions)).hexdigest()[:16]
-    run.origin = f"{file_name[:200]} ({digest})"
+    run.origin = f"{file_name[:200]} ({digest_of(predictions)})"
     try:
         return _aligned(run, predictions)
     except InputError as error:

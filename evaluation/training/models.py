@@ -8,8 +8,6 @@ from evaluation.fields import RecordField
 from evaluation.runs.models import Run
 from evaluation.training.options import Options
 
-ACTIVE = (Run.Status.QUEUED, Run.Status.RUNNING)
-
 
 class Training(Named):
     """A job that ends in a checkpoint of the same name."""
@@ -26,7 +24,7 @@ class Training(Named):
 
     @property
     def is_active(self) -> bool:
-        return self.status in ACTIVE
+        return self.status in Run.ACTIVE
 
     @property
     def folder(self) -> Path:

@@ -11,7 +11,7 @@ from dialogue_engine.models.checkpoint import CARD
 from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.catalog.services import check_new_name, checkpoint_home
 from evaluation.runs.models import Run
-from evaluation.training.models import ACTIVE, Training
+from evaluation.training.models import Training
 from evaluation.training.options import Options, flag
 
 _AT_LEAST = {
@@ -93,7 +93,9 @@ def run_apart(training: Training) -> None:
 
 
 def stop(training: Training, status: Run.Status, error: str = "") -> None:
-    Training.objects.filter(pk=training.pk, status__in=ACTIVE).update(status=status, error=error)
+    Training.objects.filter(pk=training.pk, status__in=Run.ACTIVE).update(
+        status=status, error=error
+    )
 
 
 def resume(training: Training) -> None:

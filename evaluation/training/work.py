@@ -25,7 +25,7 @@ from evaluation.runs.models import Run
 from evaluation.training import services
 from evaluation.training.dev_scores import record_dev_scores
 from evaluation.training.material import Material, gather
-from evaluation.training.models import ACTIVE, Training
+from evaluation.training.models import Training
 
 _REPORT_EVERY_SECONDS = 2
 _POINTS = 200
@@ -40,7 +40,7 @@ def work_on(training: Training) -> None:
     is_main = os.environ.get("RANK", "0") == "0"
     training.folder.parent.mkdir(exist_ok=True)
     with FileLock(training.folder.with_name(f"{training.name}.lock")) if is_main else nullcontext():
-        if not Training.objects.filter(pk=training.pk, status__in=ACTIVE).update(
+        if not Training.objects.filter(pk=training.pk, status__in=Run.ACTIVE).update(
             status=Run.Status.RUNNING
         ):
             return
@@ -108,7 +108,7 @@ class _Reporter:
         self._bar.update(step.number - self._bar.n)
         if time.monotonic() - self._written > _REPORT_EVERY_SECONDS:
             self._written = time.monotonic()
-            row = Training.objects.filter(pk=job.pk, status__in=ACTIVE)
+            row = Training.objects.filter(pk=job.pk, status__in=Run.ACTIVE)
             if not row.update(step=job.step, losses=job.losses, dev_losses=job.dev_losses):
                 raise InputError(f"the training {job} was cancelled")
 

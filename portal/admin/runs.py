@@ -102,7 +102,7 @@ class SimulationForm(ModelForm):
         if not self.errors:
             pack = self.cleaned_data["pack"]
             with as_form_error():
-                self.cleaned_data["system"].check_serves(pack.services, f"the pack {pack}")
+                self.cleaned_data["system"].check_serves_pack(pack)
 
 
 @admin.register(Run)

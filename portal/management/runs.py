@@ -21,10 +21,8 @@ class ReportCommand(PortalCommand):
     """Makes a run, prints its figures, and writes its report."""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add, about = (
-            parser.add_argument,
-            "in the format that its extension names; repeat for several",
-        )
+        add = parser.add_argument
+        about = "in the format that its extension names; repeat for several"
         add("--out", type=Path, action="append", default=[], metavar="REPORT", help=about)
         add("--predictions", type=Path, metavar="FILE", help="in mwzeval's format, or SGD's")
 

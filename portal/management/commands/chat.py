@@ -26,7 +26,7 @@ class Command(PortalCommand):
 
     def handle(self, **options: Any) -> None:
         system, pack = System.named(options["system"]), Pack.named(options["pack"])
-        system.check_serves(pack.services, f"the pack {pack}")
+        system.check_serves_pack(pack)
         load_models(system)
         if sys.stdin.isatty():
             print("Type a message. A blank line starts again; Ctrl+D ends.", file=sys.stderr)
