@@ -1,4 +1,4 @@
-"""The CTranslate2 runtime, in float32: int8 costs this model five points and gains no speed."""
+"""The CTranslate2 runtime, in float32: int8 is known to cost flan-t5-small accuracy."""
 
 import math
 import os
