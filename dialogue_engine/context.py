@@ -56,7 +56,8 @@ class Context(Struct, frozen=True):
         return self.services() or [self.previous_topic()]
 
     def previous_intent(self, service: str) -> str | None:
-        return (self.history[-1].intents or {}).get(service) if self.history else None
+        """Return the service's intent if it is the one in hand. Small talk changes nothing."""
+        return next((t.intents for t in reversed(self.history) if t.intents), {}).get(service)
 
     def previous_topic(self) -> str:
         """Return the service that the user last spoke of before this turn."""

@@ -60,6 +60,10 @@ class Turn(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
     # The stages whose model's output could not be used, and why.
     fallbacks: dict[str, str] = {}
     ms: dict[str, float] = {}
+    # Why the system gave no answer, where it gave none.
+    failure: str = ""
+    # Whether a simulated user spoke in a real one's words.
+    is_borrowed: bool = False
 
     @property
     def requested(self) -> set[tuple[str, str]]:

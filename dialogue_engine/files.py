@@ -44,15 +44,19 @@ class Files:
     def find(self, *patterns: str) -> str | None:
         return next(iter(self.glob(*patterns)), None)
 
+    def data(self, path: str) -> bytes:
+        try:
+            return self._readers[path]()
+        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise InputError(f"{path}: cannot be read ({error})") from None
+
     def text(self, path: str) -> str:
         try:
-            return self._readers[path]().decode("utf-8-sig")
+            return self.data(path).decode("utf-8-sig")
         except UnicodeDecodeError as error:
             raise InputError(
                 f"{path}: byte {error.start} is not UTF-8 text; save the file as UTF-8"
             ) from None
-        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(f"{path}: cannot be read ({error})") from None
 
     def json(self, path: str, shape: type[T]) -> T:
         return parse_json(self.text(path), shape, path)
@@ -79,6 +83,7 @@ def parse_json(text: str | msgspec.Raw, shape: type[T], place: str) -> T:
 def open_files(path: Path, name: str | None = None) -> Iterator[Files]:
     """Open a folder, a zip or one file. `name` replaces a temporary file's own name."""
     name = name or path.name
+    ending = PurePosixPath(name.lower()).suffix
     entries: list[tuple[str, int, Callable[[], bytes]]] = []
     with ExitStack() as stack:
         if path.is_dir():
@@ -90,7 +95,7 @@ def open_files(path: Path, name: str | None = None) -> Iterator[Files]:
                     break
         elif not path.is_file():
             raise InputError(f"{path}: no such file or folder")
-        elif name.lower().endswith(".zip") or zipfile.is_zipfile(path):
+        elif ending == ".zip" or (ending != ".xlsx" and zipfile.is_zipfile(path)):
             try:
                 archive = stack.enter_context(zipfile.ZipFile(path))
             except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:

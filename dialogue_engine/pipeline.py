@@ -40,6 +40,9 @@ class Pipeline:
 
 def _timed(name: str, stage: Stage, contexts: Sequence[Context]) -> list[Context]:
     started = time.perf_counter()
-    done = stage(contexts)
-    each = round((time.perf_counter() - started) * 1000 / max(len(done), 1), 2)
-    return [context.having(ms=context.turn.ms | {name: each}) for context in done]
+    # A turn that one stage has failed is left alone by the rest.
+    sound = [context for context in contexts if not context.turn.failure]
+    done = iter(stage(sound) if sound else ())
+    each = round((time.perf_counter() - started) * 1000 / max(len(sound), 1), 2)
+    timed = (context.having(ms=context.turn.ms | {name: each}) for context in done)
+    return [context if context.turn.failure else next(timed) for context in contexts]

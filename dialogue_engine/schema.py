@@ -54,6 +54,14 @@ class Service(Struct, frozen=True, omit_defaults=True, dict=True):
 
 Schema = dict[str, Service]
 
+# SGD's name for the intent of a service that the user has finished with.
+NO_INTENT = "NONE"
+
+
+def settable(schema: Schema) -> tuple[str, ...]:
+    """Return the slots that a state can hold, each as in `hotel-area`."""
+    return tuple(f"{s.name}-{slot}" for s in schema.values() for slot in s.state_slots)
+
 
 def make_schema(services: list[Service]) -> Schema:
     """Index services by name, check them, and shorten slot names such as `hotel-area`."""

@@ -3,7 +3,12 @@
 from typing import Any
 
 from celery import Task
-from django.db import InterfaceError, OperationalError, close_old_connections
+from django.db import InterfaceError, OperationalError, close_old_connections, transaction
+
+
+def send_later(task: Task, *args: object) -> None:
+    """Send a task once the transaction is committed. A broker that is away fails nothing."""
+    transaction.on_commit(lambda: task.apply_async(args, retry=False), robust=True)
 
 
 class DatabaseTask(Task):  # type: ignore[misc]

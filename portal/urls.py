@@ -5,7 +5,7 @@ from django.views.generic import RedirectView
 
 import portal.admin
 import portal.workers  # noqa: F401 - the Celery app that views send tasks through
-from portal.views import accounts, annotation, chat, comparison, corpora, explorer, runs
+from portal.views import accounts, annotation, branches, chat, comparison, corpora, explorer, runs
 from portal.views.health import healthz
 from portal.views.tables import tables
 from portal.views.training import training_page
@@ -21,7 +21,9 @@ urlpatterns = [
     path("chat/<uuid:key>/delete/", chat.delete_chat, name="delete_chat"),
     path("turns/<int:pk>/", chat.inspector, name="inspector"),
     path("turns/<int:pk>/rate/", chat.rate, name="rate"),
-    path("turns/<int:pk>/correct/", annotation.correct, name="correct"),
+    path("turns/<int:pk>/correct/", branches.correct, name="correct"),
+    path("turns/<int:pk>/replay/", branches.replay, name="replay"),
+    path("branches/<int:pk>/", branches.branch, name="branch"),
     path("tables/", tables, name="tables"),
     path("tables/<str:name>/", tables, name="tables"),
     path("annotate/", annotation.queues, name="queues"),
@@ -40,6 +42,7 @@ urlpatterns = [
     path("leaderboard/", comparison.leaderboard, name="leaderboard"),
     path("corpora/", corpora.corpora, name="corpora"),
     path("corpora/<int:pk>/", corpora.corpus_page, name="corpus"),
+    path("corpora/<int:pk>.jsonl", corpora.download, name="download_corpus"),
     path("corpora/dialogues/<int:pk>/", corpora.dialogue_page, name="corpus_dialogue"),
     path("sign-in/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("sign-out/", auth.LogoutView.as_view(), name="logout"),

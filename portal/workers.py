@@ -6,7 +6,7 @@ from typing import Any
 from celery import Celery
 from django.db import connections
 
-from evaluation.catalog.models import System
+from evaluation.catalog.models import DEFAULT_SYSTEM, System
 from evaluation.catalog.services import load_models
 from evaluation.conversations.models import Turn
 from evaluation.conversations.tasks import answer_turns
@@ -33,8 +33,9 @@ def options(queue: str) -> dict[str, Any]:
     return {"queues": [queue], "pool_cls": "solo", "concurrency": 1, **quiet}
 
 
-def load_public_models() -> None:
-    for system in System.objects.filter(is_public=True):
+def load_default_models() -> None:
+    """The other systems' models load when they are first asked for."""
+    for system in System.objects.filter(name=DEFAULT_SYSTEM):
         load_models(system)
 
 

@@ -78,6 +78,7 @@ chat.addEventListener("htmx:wsAfterMessage", () => {
 
 // On a phone the inspector takes the chat's place.
 inspector.addEventListener("htmx:afterSwap", (event) => {
+  if (event.target.matches(".branch")) return;
   if (event.detail.requestConfig) chat.parentElement.classList.add("inspecting");
   inspector.parentElement.scrollTop = 0;
   markInspected();

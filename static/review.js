@@ -5,7 +5,7 @@ function markWrong(element) {
 }
 
 function offerChoices(row) {
-  const choices = JSON.parse(document.getElementById("act-choices").textContent);
+  const choices = JSON.parse(row.closest("form").querySelector("script").textContent);
   const [service, intent, slot, value] = row.children;
   for (const [select, names] of [[intent, choices[service.value].intent], [slot, choices[service.value].slot]]) {
     const chosen = select.value;
@@ -22,8 +22,8 @@ document.addEventListener("input", ({ target }) => {
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-add-act]")) {
     markWrong(target);
-    const rows = document.getElementById("act-rows");
-    rows.append(document.getElementById("blank-act").content.cloneNode(true));
+    const rows = target.form.querySelector(".act-rows");
+    rows.append(target.form.querySelector("template").content.cloneNode(true));
     rows.lastElementChild.firstElementChild.focus();
   } else if (target.matches("[data-remove-act]")) {
     markWrong(target);

@@ -13,7 +13,7 @@ from dialogue_engine.corpora import multiwoz_terms as terms
 from dialogue_engine.dialogue import Dialogue, Turn
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files, open_files, parse_json
-from dialogue_engine.schema import Schema
+from dialogue_engine.schema import NO_INTENT, Schema
 from dialogue_engine.state import State
 from dialogue_engine.values import ALTERNATIVE, normalise
 
@@ -173,7 +173,7 @@ def _frame(service: str, turn: Turn) -> dict[str, Any]:
     asked = [a.slot for a in turn.user_acts or () if (a.service, a.intent) == (service, "request")]
     slots = (turn.state or {}).get(service, {})
     state = sgd.FrameState(
-        (turn.intents or {}).get(service, sgd.NO_INTENT),
+        (turn.intents or {}).get(service, NO_INTENT),
         asked,
         {slot: value.split(ALTERNATIVE) for slot, value in slots.items()},
     )

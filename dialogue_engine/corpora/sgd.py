@@ -14,11 +14,9 @@ from dialogue_engine.corpora.spans import delexicalise
 from dialogue_engine.dialogue import SPLIT_NAMES, Dialogue, Split, Turn, last_state
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files
-from dialogue_engine.schema import Service, make_schema
+from dialogue_engine.schema import NO_INTENT, Service, make_schema
 from dialogue_engine.state import State
 from dialogue_engine.values import ALTERNATIVE, DONTCARE
-
-NO_INTENT = "NONE"
 
 _CREDIT = "Schema-Guided Dialogue: Rastogi et al. 2020. CC BY-SA 4.0."
 

@@ -27,8 +27,9 @@ class Card(Struct, frozen=True, omit_defaults=True):
     examples: int = 0
     notes: str = ""
     dev_scores: dict[str, float] = {}
-    # The services that it has learnt, and so can serve.
+    # The services that it has learnt, and so can serve, and their slots, as in `hotel-area`.
     services: tuple[str, ...] = ()
+    slots: tuple[str, ...] = ()
     # A classifier's labels.
     labels: tuple[str, ...] = ()
 

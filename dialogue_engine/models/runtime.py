@@ -3,9 +3,10 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal
+
+from cachetools import LRUCache
 
 from dialogue_engine.errors import InputError
 from dialogue_engine.models.checkpoint import CARD, Checkpoint
@@ -14,7 +15,10 @@ from dialogue_engine.models.checkpoint import CARD, Checkpoint
 Generate = Callable[[Sequence[str]], list[str]]
 Runtime = Literal["auto", "ctranslate2", "transformers"]
 
-_MODELS_IN_MEMORY = 6
+MODELS_IN_MEMORY = 6
+
+_loaded: LRUCache[object, Generate] = LRUCache(MODELS_IN_MEMORY)
+_keeping = threading.Lock()
 _loading: dict[object, threading.Lock] = {}
 
 
@@ -45,17 +49,30 @@ class ModelStore:
 
         return "transformers" if torch.cuda.is_available() else "ctranslate2"
 
+    def holds(self, folder: Path) -> bool:
+        return _key(self, folder) in _loaded
+
     def load(self, folder: Path) -> Generate:
         """Return a checkpoint's model. Each is loaded once, whichever thread asks first."""
-        if not (folder / CARD).is_file():
-            raise InputError(f"{folder}: the checkpoint is no longer there")
+        key = _key(self, folder)
         with _loading.setdefault((self, folder), threading.Lock()):
-            # By the card's date too, in case other weights have taken the folder since.
-            return _load(self, folder, (folder / CARD).stat().st_mtime_ns)
+            with _keeping:
+                model: Generate | None = _loaded.get(key)
+            if model is None:
+                model = _load(self, folder)
+                with _keeping:
+                    _loaded[key] = model
+            return model
 
 
-@lru_cache(maxsize=_MODELS_IN_MEMORY)
-def _load(store: ModelStore, folder: Path, _written: int) -> Generate:
+def _key(store: ModelStore, folder: Path) -> tuple[ModelStore, Path, int]:
+    """By the card's date too, in case other weights have taken the folder since."""
+    if not (folder / CARD).is_file():
+        raise InputError(f"{folder}: the checkpoint is no longer there")
+    return store, folder, (folder / CARD).stat().st_mtime_ns
+
+
+def _load(store: ModelStore, folder: Path) -> Generate:
     checkpoint = Checkpoint(folder)
     backbone = store.backbone(checkpoint.card.backbone)
     # Imported here because PyTorch takes seconds to load, and the CPU runtime has no use for it.

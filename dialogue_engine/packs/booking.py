@@ -1,15 +1,18 @@
 """The booking interface. A policy books at a desk; only a chat's desk uses up real capacity."""
 
 import hashlib
+from datetime import date, timedelta
 from typing import Protocol
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from dialogue_engine.packs.calendar import day_of
 from dialogue_engine.packs.pack import CAPACITY, Pack
 from dialogue_engine.values import normalise
 
 # No 0, O, 1 or I: references are read aloud.
 _REFERENCE_LETTERS = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
+_LONGEST_STAY = 366
 
 
 class Booking(Struct, frozen=True):
@@ -17,6 +20,8 @@ class Booking(Struct, frozen=True):
     service: str
     row: int | None
     details: dict[str, str]
+    # The day on which its details were given, which "tomorrow" counts from.
+    made: date = field(default_factory=date.today)
 
 
 class Demand(Struct, frozen=True):
@@ -77,14 +82,17 @@ def _demand(pack: Pack, booking: Booking) -> Demand:
         return int(number) if number.isdecimal() else 1
 
     sitting = [normalise(details.get(slot, "")) for slot in about.sitting]
-    sittings = {"/".join(sitting)}
-    if about.length and sitting:
-        # A stay fills the days that follow its first, in the order that the schema lists them.
-        listed = pack.schema[booking.service].slot[about.sitting[0]].possible_values
-        days = [normalise(day) for day in listed]
-        if sitting[0] in days:
-            start, length = days.index(sitting[0]), min(count(about.length), len(days))
-            sittings = {
-                "/".join([days[(start + n) % len(days)], *sitting[1:]]) for n in range(length)
-            }
-    return Demand(count(about.party), frozenset(sittings))
+    days = _days(pack, booking, about.sitting[0], count(about.length)) if sitting else [""]
+    return Demand(count(about.party), frozenset("/".join([day, *sitting[1:]]) for day in days))
+
+
+def _days(pack: Pack, booking: Booking, slot: str, length: int) -> list[str]:
+    """A stay fills the days after its first: by the calendar, or as the schema lists them."""
+    first = booking.details.get(slot, "")
+    listed = [normalise(day) for day in pack.schema[booking.service].slot[slot].possible_values]
+    if pack.slot(booking.service, slot).kind == "date" and (day := day_of(first, booking.made)):
+        return [str(day + timedelta(n)) for n in range(min(length, _LONGEST_STAY))]
+    if normalise(first) in listed:
+        start = listed.index(normalise(first))
+        return [listed[(start + n) % len(listed)] for n in range(min(length, len(listed)))]
+    return [normalise(first)]

@@ -1,41 +1,49 @@
-"""Reading a pack from a folder or a zip."""
+"""Reading a pack from a folder, a zip or a lone spreadsheet."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
 
 from dialogue_engine.errors import InputError
-from dialogue_engine.files import open_files
+from dialogue_engine.files import Files, open_files
+from dialogue_engine.packs.defaults import complete
+from dialogue_engine.packs.drafting import draft_service
 from dialogue_engine.packs.pack import Pack, Row
 from dialogue_engine.packs.settings import ServiceSettings, Settings, Wording
+from dialogue_engine.packs.sheets import PATTERNS, Sheet, sheets_of
 from dialogue_engine.packs.tables import read_table
 from dialogue_engine.schema import Schema, Service, make_schema
+from dialogue_engine.values import normalise
+
+# A tracker that reads the schema is asked about each service in every turn.
+MAX_SERVICES = 50
 
 
 def read_pack(path: Path, name: str | None = None) -> Pack:
     with open_files(path, name) as files:
-        schema_path, settings_path = files.find("schema.json"), files.find("settings.json")
-        if not schema_path:
-            raise InputError(f"{files.name}: not a pack, as it has no schema.json")
-        schema = make_schema(files.json(schema_path, list[Service]))
-        if not schema:
-            raise InputError(f"{schema_path}: lists no services")
+        own = [files.find(f"{each}.json") for each in ("schema", "settings", "wording")]
+        schema_path, settings_path, wording_path = own
+        paths = [p for p in files.glob(*PATTERNS) if p not in own]
+        sheets = [sheet for each in paths for sheet in sheets_of(files, each)]
+        schema = _schema(files, schema_path, sheets)
         settings = files.json(settings_path, Settings) if settings_path else Settings()
         _check(settings, schema)
-        wording_path = files.find("wording.json")
+        # As written, to tell a setting that is left out from one that is set to nothing.
+        written = files.json(settings_path, dict[str, Any]) if settings_path else {}
         wording = files.json(wording_path, Wording) if wording_path else Wording()
-        services = {service.lower(): service for service in schema}
-        tables = {}
-        for table in files.glob("*.csv", "*.tsv", "*.json"):
-            if table in (schema_path, settings_path, wording_path):
-                continue
-            service = services.get(PurePosixPath(table).stem.lower())
-            if service is None or service in tables:
-                raise InputError(
-                    f"{table}: a pack holds one table per service, named after it: "
-                    + ", ".join(schema)
-                )
-            about = settings.services.get(service, ServiceSettings())
-            tables[service] = read_table(files, table, schema[service], about)
-    return Pack(schema, tables, settings, wording)
+        tables = _tables(sheets, schema, settings)
+    return with_defaults(Pack(schema, tables, settings, wording), written.get("services", {}))
+
+
+def with_defaults(pack: Pack, written: dict[str, dict[str, Any]]) -> Pack:
+    done = {
+        name: complete(service, pack.tables.get(name, []), written.get(name, {}))
+        for name, service in pack.schema.items()
+    }
+    settings = replace(pack.settings, services={name: about for name, (_, about) in done.items()})
+    schema = {name: service for name, (service, _) in done.items()}
+    return Pack(schema, pack.tables, settings, pack.wording)
 
 
 def with_tables(pack: Pack, tables: dict[str, list[Row]]) -> Pack:
@@ -46,6 +54,29 @@ def with_tables(pack: Pack, tables: dict[str, list[Row]]) -> Pack:
         if service in pack.schema and rows
     }
     return Pack(pack.schema, kept, Settings(services=pack.settings.services), pack.wording)
+
+
+def _schema(files: Files, path: str | None, sheets: list[Sheet]) -> Schema:
+    if not path and not sheets:
+        raise InputError(f"{files.name}: not a pack, as it has no schema.json and no table")
+    services = files.json(path, list[Service]) if path else sheets
+    if not 0 < len(services) <= MAX_SERVICES:
+        raise InputError(f"{path or files.name}: a pack has 1 to {MAX_SERVICES} services")
+    return make_schema([draft_service(s) if isinstance(s, Sheet) else s for s in services])
+
+
+def _tables(sheets: list[Sheet], schema: Schema, settings: Settings) -> dict[str, list[Row]]:
+    services, tables = {normalise(name): name for name in schema}, {}
+    for sheet in sheets:
+        service = services.get(normalise(sheet.name))
+        if service is None or service in tables:
+            raise InputError(
+                f"{sheet.place}: a pack holds one table per service, named after it: "
+                + ", ".join(schema)
+            )
+        about = settings.services.get(service, ServiceSettings())
+        tables[service] = read_table(sheet, schema[service], about)
+    return tables
 
 
 def _check(settings: Settings, schema: Schema) -> None:

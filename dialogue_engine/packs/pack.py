@@ -1,6 +1,8 @@
 """A domain as data: a schema, a table per service, and optional settings."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from msgspec import Struct
 from rapidfuzz import fuzz, process
@@ -8,12 +10,22 @@ from rapidfuzz import fuzz, process
 from dialogue_engine.packs.names import Name, NameIndex
 from dialogue_engine.packs.settings import ServiceSettings, Settings, SlotSettings, Wording
 from dialogue_engine.schema import Schema
-from dialogue_engine.values import DONTCARE, clock, normalise
+from dialogue_engine.values import DONTCARE, clock, normalise, words
 
 Row = dict[str, str]
 CAPACITY = "capacity"
 
 _PLAIN_SERVICE, _PLAIN_SLOT = ServiceSettings(), SlotSettings()
+
+
+def is_name(column: str) -> bool:
+    return column.lower().endswith(("name", "title"))
+
+
+def default_key(columns: Sequence[str]) -> str:
+    """Return the first column that is a name, or else the first that is no mere number."""
+    plain = (column for column in columns if column.lower() not in ("id", "no", "sku", "code"))
+    return next(chain(filter(is_name, columns), plain, columns), "")
 
 
 class Pack(Struct, frozen=True, dict=True, eq=False):
@@ -30,9 +42,7 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
 
     def key(self, service: str) -> str:
         """Return the column that identifies a row to the user, or "" without a table."""
-        columns = self.columns.get(service, ())
-        named = (column for column in columns if column.endswith(("name", "title")))
-        return self.service(service).key or next(named, columns[0] if columns else "")
+        return self.service(service).key or default_key(self.columns.get(service, ()))
 
     @cached_property
     def without_tables(self) -> "Pack":
@@ -95,4 +105,8 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
         near = process.extractOne(key, list(choices), scorer=fuzz.ratio, score_cutoff=85)
         if near and not any(map(str.isdigit, key)):
             return choices[near[0]]
+        # "Kings Cross" is part of one station's name. "American" is not "North American" food.
+        whole = [c for c in choices.values() if set(words(value)) < set(words(c))]
+        if len(whole) == 1 and not self.slot(service, slot).before and not key.isdecimal():
+            return whole[0]
         return None if self.schema[service].slot[slot].is_categorical else value

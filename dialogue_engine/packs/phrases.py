@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+
+from inflection import pluralize, singularize
 
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.settings import Phrase
@@ -9,6 +12,9 @@ from dialogue_engine.values import normalise
 
 _SMALL_WORDS = {"a", "and", "at", "by", "de", "del", "in", "of", "on", "the", "to"}
 _WEEKDAY = re.compile(r"\b(mon|tues|wednes|thurs|fri|satur|sun)day\b")
+_ON_A_RELATIVE_DAY = re.compile(r"^on (?=(today|tonight|tomorrow|next|this)\b)", re.IGNORECASE)
+# The adjective that says what kind of thing it is stands next to the noun: "a large road bike".
+_KINDS = ("type", "kind", "category", "genre", "cuisine", "style")
 _BY_NUMBER = re.compile(r"\{(\w+)/(\w+)\}")
 _VOWEL_SOUND = re.compile(r"(?!eu|uni|one\b)[aeiou]|8|1[18]\b|hour", re.IGNORECASE)
 
@@ -25,15 +31,17 @@ def capitalised(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
-def plural_of(noun: str) -> str:
-    if re.search(r"[^aeiou]y$", noun):
-        return noun[:-1] + "ies"
-    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
-
-
-def _spaced(name: str) -> str:
+def spaced(name: str) -> str:
     """Turn `RentalCars_2` or `number_of_seats` into words."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", re.sub(r"_\d+$", "", name)).lower()
+
+
+@lru_cache(maxsize=256)
+def nouns_of(service: str, pack: Pack) -> str:
+    """Return a pattern for what users call a service."""
+    phrases = Phrases(pack, service)
+    nouns = {service.lower(), phrases.noun, phrases.plural, *pack.wording.nouns.get(service, ())}
+    return "|".join(map(re.escape, sorted(nouns, key=lambda noun: (-len(noun), noun))))
 
 
 class Phrases:
@@ -42,11 +50,11 @@ class Phrases:
     def __init__(self, pack: Pack, service: str, placeholders: bool = False) -> None:
         self.pack, self.service, self._placeholders = pack, service, placeholders
         about = pack.service(service)
-        self.noun = about.noun or re.sub(r"(?<!s)s$", "", _spaced(service))
-        self.plural = about.plural or plural_of(self.noun)
+        self.noun = about.noun or singularize(spaced(service))
+        self.plural = about.plural or pluralize(self.noun)
 
     def label(self, slot: str) -> str:
-        return self.pack.slot(self.service, slot).label or _spaced(slot)
+        return self.pack.slot(self.service, slot).label or spaced(slot)
 
     def value(self, slot: str, value: str) -> str:
         about = self.pack.slot(self.service, slot)
@@ -54,6 +62,8 @@ class Phrases:
             return f"[{slot}]"
         if value in about.say:
             return about.say[value]
+        if about.kind == "time" and value.startswith("24:"):
+            return f"00{value[2:]}"
         if about.case == "upper":
             return value.upper()
         if about.case == "title" and value.islower():
@@ -67,7 +77,7 @@ class Phrases:
         shown = self.value(slot, value)
         template = _BY_NUMBER.sub(lambda m: m[1] if normalise(value) == "1" else m[2], template)
         template = re.sub(r"\ba (?=\{\})", f"{article(shown)} ", template)
-        return template.replace("{}", shown)
+        return _ON_A_RELATIVE_DAY.sub("", template.replace("{}", shown))
 
     def modifiers(self, slots: dict[str, str], wished: bool = False) -> str:
         """Return what follows a noun: "in the north with free parking and free wifi"."""
@@ -88,11 +98,11 @@ class Phrases:
     def thing(self, slots: dict[str, str], plural: bool = False, wished: bool = False) -> str:
         """Return a noun phrase without its article: "cheap guesthouse in the north"."""
         before, after, noun = [], {}, self.plural if plural else self.noun
-        for slot, value in self._in_order(slots):
+        for slot, value in sorted(self._in_order(slots), key=lambda s: s[0].endswith(_KINDS)):
             about = self.pack.slot(self.service, slot)
             if about.is_noun:
                 noun = self.value(slot, value)
-                noun = plural_of(noun) if plural and not self._placeholders else noun
+                noun = pluralize(noun) if plural and not self._placeholders else noun
             elif phrase := self.fill(about.before, slot, value):
                 before.append(phrase)
             else:

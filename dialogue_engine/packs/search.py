@@ -48,13 +48,26 @@ def nearest(pack: Pack, service: str, wishes: Wishes, excluded: set[int]) -> lis
 
     def cost(row: int) -> tuple[float, ...]:
         misses = missed(pack, service, wishes, row)
-        distance = sum(-bounds[slot](row) for slot in misses if slot in bounds)
+        distance = sum(
+            -bounds[s](row) if s in bounds else _distance(pack, service, s, wishes, row)
+            for s in misses
+        )
         return len(misses), sum(weight.get(slot, 0) for slot in misses), distance
 
     costs = {row: cost(row) for row in matches(pack, service, firm) if row not in excluded}
     ranked = sorted(costs, key=costs.__getitem__)
     # A row that meets no wish at all is near to nothing.
     return [row for row in ranked if costs[row][0] == costs[ranked[0]][0] < len(wishes)]
+
+
+def _distance(pack: Pack, service: str, slot: str, wishes: Wishes, row: int) -> float:
+    """How far a row's value is from a wish: by number, by the clock, or in the schema's list."""
+    listed = list(map(normalise, pack.schema[service].slot[slot].possible_values))
+    pair = [normalise(each.get(slot, "")) for each in (wishes, pack.tables[service][row])]
+    gap = abs(_column(pack, service, slot)[row] - _amount(pack, service, slot, wishes))
+    if math.isnan(gap) and set(pair) <= set(listed):
+        return abs(listed.index(pair[0]) - listed.index(pair[1]))
+    return 0 if math.isnan(gap) else gap
 
 
 def spread(pack: Pack, service: str, slot: str, rows: Sequence[int]) -> Counter[str]:

@@ -11,7 +11,7 @@ Phrase = str | dict[str, str]
 class SlotSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     label: str = ""
     # A "place" is any name in the pack's tables; a "stop" is one end of a journey in this table.
-    kind: Literal["text", "time", "number", "place", "stop"] = "text"
+    kind: Literal["text", "time", "date", "number", "place", "stop"] = "text"
     # A "lower" bound matches rows at or above the wish, an "upper" one at or below it.
     bound: Literal["lower", "upper"] | None = None
     # A time before this one is taken for the afternoon, unless the user says that it is morning.

@@ -5,14 +5,15 @@ from msgspec.structs import replace
 from dialogue_engine.acts import Act
 from dialogue_engine.packs.booking import Booking, Desk, reference
 from dialogue_engine.policies.move import Move
-from dialogue_engine.values import DONTCARE, first, normalise
+from dialogue_engine.values import ALTERNATIVE, DONTCARE, first, normalise
 
 
 def cancel(move: Move, desk: Desk) -> None:
     thread = move.thread
     is_midway = thread.question is not None and thread.question.intent == "request"
     if not thread.bookings:
-        move.say("drop" if is_midway or thread.offer is not None else "nocancel")
+        is_open = is_midway or (thread.offer is not None and not thread.declined)
+        move.say("drop" if is_open else "nocancel")
         return
     desk.cancel(move.context.dialogue, thread.bookings[-1].ref)
     move.say("cancel", value=thread.bookings[-1].ref)
@@ -47,7 +48,10 @@ def complete(move: Move, row: int | None, desk: Desk, moved: Booking | None = No
     same = (b for b in move.thread.bookings if b.row == row and not _is_new_trip(move, b, details))
     held = moved or next(same, None)
     if slot := _missing(move, details):
-        move.ask("request", slot, row=row)
+        # Asked again, it lists what the answer can be, in case the user's was not among them.
+        about = move.pack.schema[move.service].slot[slot]
+        lists = slot in move.thread.asked and about.is_categorical
+        move.ask("request", slot, ALTERNATIVE.join(about.possible_values * lists), row)
     elif held:
         _book(
             move, replace(held, row=row, details=details | _assigned(move, held.ref)), "amend", desk
@@ -92,7 +96,8 @@ def _details(move: Move, row: int | None) -> dict[str, str]:
     intent = pack.schema[service].booking
     assert intent is not None
     wanted = [pack.key(service), *intent.required_slots, *intent.optional_slots]
-    details = {slot: facts.get(slot) or first(move.slots.get(slot, "")) for slot in wanted}
+    given = {s: pack.snap(service, s, first(move.slots[s])) for s in wanted if s in move.slots}
+    details = {slot: facts.get(slot) or given.get(slot) or "" for slot in wanted}
     return {
         slot: value
         for slot, value in details.items()

@@ -33,6 +33,14 @@ class Move:
         asked = [a.slot for a in acts if (a.service, a.intent) == (self.service, "request")]
         return list(dict.fromkeys([*self.thread.owed, *asked]))
 
+    def preferred(self, rows: list[int]) -> list[int]:
+        """Return the rows without what the user has ruled out, unless that leaves none."""
+        turns = (*self.context.history, self.context.turn)
+        acts = (act for turn in turns for act in turn.user_acts or () if act.intent == "exclude")
+        out = {(a.slot, a.value) for a in acts if a.service == self.service}
+        out -= set(self.slots.items())
+        return [row for row in rows if out.isdisjoint(self.facts(row).items())] or rows
+
     def facts(self, row: int | None) -> Row:
         return {} if row is None else self.pack.tables[self.service][row]
 

@@ -1,10 +1,12 @@
 """The rule policy's search: ask what is missing, narrow the choice, and offer a row."""
 
+from collections import Counter
+
 from dialogue_engine import lookup
 from dialogue_engine.packs import search
 from dialogue_engine.packs.search import Wishes
 from dialogue_engine.policies.move import Move
-from dialogue_engine.values import ALTERNATIVE, DONTCARE
+from dialogue_engine.values import ALTERNATIVE, DONTCARE, words
 
 # With this many rows or fewer, offering one is quicker than another question.
 _FEW = 3
@@ -15,7 +17,7 @@ def choose_row(move: Move) -> int | None:
     """Return the row that is on the table after this turn, adding the acts that put it there."""
     pack, service, thread = move.pack, move.service, move.thread
     wishes = lookup.wishes(move.context, pack, service)
-    rows = search.matches(pack, service, wishes)
+    rows = move.preferred(search.matches(pack, service, wishes))
     key = pack.key(service)
     is_named = key in wishes and (key in move.changed or thread.offer is None)
     if thread.offer is not None and (wanted := move.replies & {"earlier", "later", "back"}):
@@ -39,7 +41,7 @@ def _still_stands(move: Move, wishes: Wishes, rows: list[int]) -> bool:
     """An offer stands while it meets the wishes, or was made as the nearest to the same ones."""
     then = lookup.stated_wishes(move.thread.offer_state, move.pack, move.service)
     if then == lookup.stated_wishes(move.context.state, move.pack, move.service):
-        return True
+        return move.thread.offer in move.preferred([*rows, move.thread.offer or 0])
     # A new bound changes which row is best, even if the old one is within it.
     moved = any(move.pack.slot(move.service, s).bound and then.get(s) != wishes[s] for s in wishes)
     return move.thread.offer in (rows[:1] if moved else rows)
@@ -85,6 +87,9 @@ def _narrow(move: Move, wishes: Wishes, rows: list[int]) -> bool:
 
 def _ask_with_options(move: Move, slot: str, rows: list[int]) -> None:
     counts = search.spread(move.pack, move.service, slot, rows)
+    # A wish that is part of some values, as "London" is of two stations, narrows them down.
+    said = set(words(move.slots.get(slot, "")))
+    counts = Counter({v: n for v, n in counts.items() if said <= set(words(v))}) or counts
     options = [value for value, _ in counts.most_common(_MOST_OPTIONS)]
     if len(counts) > _MOST_OPTIONS:
         # Days and the like need no examples. An empty last option stands for "and others".
@@ -119,7 +124,7 @@ def offer(move: Move, row: int, wishes: Wishes, choice: int = 1) -> int:
 
 def _another(move: Move, wishes: Wishes) -> int | None:
     wishes = {slot: wish for slot, wish in wishes.items() if slot != move.pack.key(move.service)}
-    rows = search.matches(move.pack, move.service, wishes)
+    rows = move.preferred(search.matches(move.pack, move.service, wishes))
     if not rows and move.changed:
         return _no_match(move, wishes)
     unseen = [row for row in rows if row not in move.thread.shown]
@@ -134,7 +139,8 @@ def _neighbour(move: Move, row: int, wishes: Wishes, way: str) -> int | None:
     """Offer the row before this one, or the next in time even if that is outside the bounds."""
     pack, service, shown = move.pack, move.service, move.thread.shown
     if way == "back":
-        return offer(move, shown[max(shown.index(row) - 1, 0)], {})
+        place = shown.index(row)
+        return offer(move, shown[place - 1], {}) if place else _another(move, wishes)
     start = next((s for s in move.facts(row) if pack.slot(service, s).bound == "lower"), None)
     if start is None:
         return _another(move, wishes)

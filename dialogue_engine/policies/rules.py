@@ -1,11 +1,13 @@
 """A policy of rules that the schema drives, after GradACT. It names no service or slot."""
 
+import re
 from collections.abc import Sequence
 
 from dialogue_engine.acts import GENERAL, Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.packs.booking import Desk
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.packs.phrases import nouns_of
 from dialogue_engine.policies import bookings, offers
 from dialogue_engine.policies.memory import Memory, recall
 from dialogue_engine.policies.move import Move
@@ -50,8 +52,8 @@ class RulePolicy:
         """Return the services to deal with, each with the replies that are meant for it."""
         named = [service for service in context.services() if service in self._pack.schema]
         asked = memory.question.service if memory.question else GENERAL
-        # The matter in hand comes before a new one.
-        named.sort(key=lambda service: service != asked)
+        # The matter in hand comes first, and a taxi after the places that it joins.
+        named.sort(key=lambda s: (s != asked, s not in self._pack.tables, self._place(context, s)))
         addressed: dict[str, set[str]] = {}
         if asked != GENERAL and said & _ANSWERS:
             # "OK, and a train?" may only be a change of subject, so it is asked again.
@@ -66,6 +68,11 @@ class RulePolicy:
         if target and said & _COMMANDS:
             addressed.setdefault(target, set()).update(said & _COMMANDS)
         return addressed
+
+    def _place(self, context: Context, service: str) -> int:
+        """Return where in the utterance a service is named."""
+        named = re.search(rf"\b({nouns_of(service, self._pack)})\b", context.turn.utterance.lower())
+        return named.start() if named else len(context.turn.utterance)
 
     def _resume(self, context: Context, memory: Memory, done: set[str]) -> list[Move]:
         for service, thread in memory.threads.items():

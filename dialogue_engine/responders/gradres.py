@@ -39,6 +39,8 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
         fault = f"left out {', '.join(sorted(map(str, dropped)))}"
     elif added := facts.invented(acts, response, pack, echoed):
         fault = f"added {', '.join(added)}"
+    elif pack.tables and (untrue := facts.misleading(acts, response)):
+        fault = untrue
     elif response:
         return templated.having(
             response=response, delexicalised=_delexicalised(response, acts, pack)

@@ -1,5 +1,6 @@
 """A responder of templates. Every fact in a response comes from the turn's acts."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
@@ -68,7 +69,9 @@ class _Writer:
                 ref = phrases.value("ref", acts[0].value)
                 fields = {"noun": phrases.noun, "plural": phrases.plural, "ref": ref}
                 sentences.append(self._say(intent, acts[0], **fields))
-        return " ".join(map(capitalised, filter(None, sentences))) or SENTENCES["repeat"][0]
+        # A value may end in a full stop of its own.
+        ended = (re.sub(r"\.\.$", ".", sentence) for sentence in sentences if sentence)
+        return " ".join(map(capitalised, ended)) or SENTENCES["repeat"][0]
 
     def _is_own(self, intent: str) -> bool:
         """The rule policy's `confirm` is part of an offer to book. SGD's stands alone."""
@@ -148,11 +151,14 @@ class _Writer:
     def _request(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
         for act in acts:
             label = phrases.label(act.slot)
-            if str(act) in map(str, self._earlier):
+            about = self._pack.slot(act.service, act.slot)
+            if str(act) not in map(str, self._earlier):
+                yield about.ask or f"What {label} would you like?"
+            else:
                 yield self._say("request again", act, label=label, noun=phrases.noun)
-                yield self._pack.slot(act.service, act.slot).hint
-                continue
-            yield self._pack.slot(act.service, act.slot).ask or f"What {label} would you like?"
+                yield about.hint
+                if about.hint or act in self._earlier:
+                    continue
             *options, last = act.value.split(ALTERNATIVE)
             shown = [phrases.value(act.slot, option) for option in [*options, last] if option]
             if options:
@@ -179,5 +185,5 @@ class _Writer:
         what = phrases.a_thing({}) if row is None else self._name(phrases, row)
         fields = {"what": what, "details": phrases.modifiers(details), "ref": ref}
         yield self._say(acts[0].intent, acts[0], **fields)
-        if assigned and acts[0].intent == "book":
+        if assigned and acts[0].intent != "nobook":
             yield from self._facts(phrases, assigned)

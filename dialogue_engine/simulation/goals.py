@@ -11,7 +11,9 @@ _MADE_UP = (
     "silver badger|grand imperial|blue moon|the kings head|marrakesh|golden anchor|rosewood"
     "|atlantis|the savoy|paris|oxford|burger barn|the hilton|martian|london|york|the crown"
 ).split("|")
+_DATES = ("tomorrow", "Friday", "next Monday", "Saturday", "3 March", "June 14th", "the 21st")
 _HOME = "home"
+_ON, _OFF = ("yes", "true"), ("no", "false")
 _ELSEWHERE = ("the station", "the airport", "the hospital", "the market", "12 mill road")
 
 
@@ -25,6 +27,8 @@ class Errand:
     first_wishes: dict[str, str] = field(default_factory=dict)
     requests: list[str] = field(default_factory=list)
     booking: dict[str, str] | None = None
+    # What a search requires though the table has no column for it, such as a date.
+    particulars: dict[str, str] = field(default_factory=dict)
 
 
 def draw_errands(pack: Pack, random: Random) -> list[Errand]:
@@ -40,6 +44,8 @@ def draw_errands(pack: Pack, random: Random) -> list[Errand]:
 
 def draw_value(pack: Pack, service: str, slot: str, random: Random) -> str:
     kind = pack.slot(service, slot).kind
+    if kind == "date" and not pack.choices(service, slot):
+        return random.choice(_DATES)
     if kind == "time":
         hour = random.choice((*range(11, 22), 18, 19, 19, 20, 20))
         return f"{hour}:{random.choice(('00', '00', '15', '30', '45'))}"
@@ -66,6 +72,11 @@ def _draw(pack: Pack, service: str, earlier: list[Errand], random: Random) -> Er
         errand.wishes = _wishes(pack, service, row, random)
         errand.first_wishes = _first_wishes(pack, service, errand.wishes, random)
         facts = [s for s in row if s in about.slot and s not in (*errand.wishes, pack.key(service))]
+        errand.particulars = {
+            slot: draw_value(pack, service, slot, random)
+            for slot in about.required_to_search
+            if slot not in pack.columns[service]
+        }
         errand.requests = random.sample(facts, min(len(facts), random.choice((0, 1, 1, 2, 3))))
     else:
         assigned = [slot for slot in about.slot if pack.slot(service, slot).assign]
@@ -76,9 +87,11 @@ def _draw(pack: Pack, service: str, earlier: list[Errand], random: Random) -> Er
         errand.booking = {}
         for slot in slots:
             if slot not in pack.columns.get(service, ()):
-                value = draw_value(pack, service, slot, random)
+                value = errand.particulars.get(slot) or draw_value(pack, service, slot, random)
                 if pack.slot(service, slot).kind != "place":
-                    value = known.get(slot.removeprefix("book"), value)
+                    again = known.get(slot.removeprefix("book"), value)
+                    fits = slot not in errand.particulars and pack.snap(service, slot, again)
+                    value = again if fits else value
                 elif value in errand.booking.values():
                     value = _HOME
                 errand.booking[slot] = value
@@ -95,11 +108,10 @@ def _wishes(pack: Pack, service: str, row: Row, random: Random) -> dict[str, str
     bounds = [slot for slot in free if pack.slot(service, slot).bound]
     if bounds:
         slot = random.choice(bounds)
-        wishes[slot] = _loosened(pack, service, slot, row[slot], random)
+        if pack.service(service).one_of or random.random() < 0.4:
+            wishes[slot] = _loosened(pack, service, slot, row[slot], random)
     # Nobody goes looking for the lack of something.
-    free = [
-        slot for slot in free if slot not in bounds and row[slot].lower() not in ("no", "false")
-    ]
+    free = [slot for slot in free if slot not in bounds and row[slot].lower() not in _OFF]
     count = min(len(free), random.choice((1, 2, 2, 3, 4)))
     return wishes | {slot: row[slot] for slot in random.sample(free, count)}
 
@@ -122,7 +134,7 @@ def _first_wishes(
 ) -> dict[str, str]:
     if not wishes or random.random() > 0.3:
         return {}
-    slot = random.choice([s for s in wishes if wishes[s] != "yes"] or [*wishes])
+    slot = random.choice([s for s in wishes if wishes[s].lower() not in _ON] or [*wishes])
     is_open = not pack.schema[service].slot[slot].is_categorical
     about = pack.slot(service, slot)
     if is_open and about.kind in ("text", "stop") and not about.is_noun and random.random() < 0.4:
@@ -130,7 +142,7 @@ def _first_wishes(
     others = [
         v for v in (draw_value(pack, service, slot, random) for _ in range(6)) if v != wishes[slot]
     ]
-    others = [value for value in others if value != "no"]
+    others = [value for value in others if value.lower() not in _OFF]
     # Half of these are meant to fail, and half to be a change of mind.
     failing = [value for value in others if not matches(pack, service, wishes | {slot: value})]
     pool = failing if failing and random.random() < 0.5 else others

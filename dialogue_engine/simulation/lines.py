@@ -15,6 +15,10 @@ _LINES = {
     "named in": "I'm looking for a {1} called {0}|Is there a {1} named {0}?|I need the {0} {1}",
     "value": "{}|{}|{}|{} please|{}, thanks|Let's say {}|{} I think|Make it {}|{} would be good"
     "|Probably {}|um, {}|I'd prefer {}",
+    "wish": "with {0} {1}|{0} {1}|{1} {0}|with {1} {0}|the {0} should be {1}|with {1} as the {0}"
+    "|where the {0} is {1}|{0}: {1}",
+    "upper bound": "under {}|for at most {}|up to {}|for no more than {}|{} or less",
+    "lower bound": "at least {}|{} or more|rated {} or better|no less than {}",
     "change": "Actually, {}|Actually make it {}|Sorry, I meant {}|On second thought, {}|{} instead"
     "|Change that to {}|How about {}?|What about {}?|Can we do {} instead?|Wait, {}|Try {}"
     "|I changed my mind, {}|Hmm, {} then|Let's switch to {}|rather {}",
@@ -54,6 +58,10 @@ _LINES = {
     "|toilets|room service|gluten free options|a kids menu|high chairs|a buffet car|live music"
     "|a sauna",
     "ask amenity": "Does it have {}?|Do they have {}?|Is there {}?|Has it got {}?|do they offer {}",
+    "ask is": "Is it {}?|Is that one {}?|is it {}",
+    "ask price": "How much is it?|What does it cost?|how much|How much would that be?",
+    "ask place": "Where is it?|Where can I find it?|where is that",
+    "ask duration": "How long does it take?|How long is it?|how long does it last",
     "cancel": "Cancel it|Please cancel my booking|Cancel the {}|I need to cancel|cancel that"
     "|Can you cancel the {} booking?|Sorry, call off the reservation|I want to cancel my {}"
     "|Scrap that booking|We can't make it after all, please cancel|Delete my reservation",

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Dialogue, Split, Turn
 from dialogue_engine.pipeline import Pipeline
+from dialogue_engine.simulation.borrowing import Wordings
 from dialogue_engine.simulation.goals import draw_errands
 from dialogue_engine.simulation.user import User
 
@@ -20,6 +21,7 @@ def converse(
     split: Split,
     after_step: Callable[[int], bool] = bool,
     is_understood: bool = False,
+    wordings: Wordings | None = None,
 ) -> list[tuple[Dialogue, list[Turn]]] | None:
     """Return each dialogue as its user meant it, with the system's own turns.
 
@@ -31,9 +33,14 @@ def converse(
     meant: list[list[Turn]] = [[] for _ in keys]
     own: list[list[Turn]] = [[] for _ in keys]
     for _ in range(MAX_TURNS):
-        said = {i: turn for i, user in enumerate(users) if (turn := user.speak())}
+        # A dialogue in which the system has failed cannot succeed, and may only wait and wait.
+        going = (i for i, turns in enumerate(own) if not (turns and turns[-1].failure))
+        said = {i: turn for i in going if (turn := users[i].speak())}
         if not said:
             break
+        for i, turn in said.items():
+            if wordings and (text := wordings.reword(Context(tuple(meant[i]), turn), randoms[i])):
+                said[i] = replace(turn, utterance=text, is_borrowed=True)
         contexts = [
             Context(tuple(own[i]), turn if is_understood else Turn(turn.utterance), keys[i])
             for i, turn in said.items()

@@ -70,7 +70,9 @@ class User:
             service, start = progress.errand.service, len(self._parts)
             if self._pursue(progress):
                 if service != self._voice.topic:
-                    self._parts.insert(start, self._voice.line("about", service))
+                    self._parts.insert(
+                        start, self._voice.line("about", self._voice.plain_noun(service))
+                    )
                     self._acts.append(Act(service, "inform"))
                 return
             progress.is_done = True
@@ -98,7 +100,8 @@ class User:
             return False
         slot = self._random.choice(sorted(facts | ({"ref"} if progress.booked else set())))
         self._take_name(progress)
-        self._parts.append(self._voice.questions(service, [slot], f"the {service}"))
+        subject = f"the {self._voice.plain_noun(service)}"
+        self._parts.append(self._voice.questions(service, [slot], subject))
         self._acts.append(Act(service, "request", slot))
         return True
 
@@ -170,7 +173,7 @@ class User:
                 self._correct(service, stale)
         elif service in self._pack.tables and progress.row is None:
             if question and question.intent == "request":
-                self._answer(service, question.slot, wanted)
+                self._answer(service, question.slot, wanted | errand.particulars)
             else:
                 self._correct(service, wanted)
         elif progress.row is not None and (
@@ -256,8 +259,9 @@ class User:
     def _review_booking(self, progress: Progress) -> bool:
         errand, service, booked = progress.errand, progress.errand.service, progress.booked or {}
         if errand.booking is None:
-            self._reply("cancel", "", service)
-            if service in self._parts[-1]:
+            noun = self._voice.plain_noun(service)
+            self._reply("cancel", "", noun)
+            if noun in self._parts[-1]:
                 self._acts.append(Act(service, "inform"))
             return True
         stops = [s for s in errand.wishes if self._pack.slot(service, s).kind == "stop"]

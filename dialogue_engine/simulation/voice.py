@@ -3,13 +3,22 @@
 import re
 from random import Random
 
+from inflection import pluralize
+
 from dialogue_engine.packs.pack import Pack
-from dialogue_engine.packs.phrases import Phrases, article, capitalised, listing, plural_of
+from dialogue_engine.packs.phrases import Phrases, article, capitalised, listing
 from dialogue_engine.simulation.lines import LINES
 from dialogue_engine.state import State
 from dialogue_engine.values import NUMBER_WORDS, clock_at, minutes
 
+_ASKED_AS = {
+    "ask price": r"(price|cost|fare|fee|rent)(?! range)",
+    "ask place": "address|location",
+    "ask duration": "duration",
+}
 _CLAUSE = re.compile(r"(it|I|I'm|we|there|preferably|maybe|pick|that|where) ")
+
+_SWITCHED = ("yes", "no", "true", "false")
 
 
 class Voice:
@@ -31,6 +40,10 @@ class Voice:
             self._wording.nouns.get(service) or [self._phrases(service).noun]
         )
 
+    def plain_noun(self, service: str) -> str:
+        """A word for the service that cannot be mistaken for another's."""
+        return service if service in self._wording.nouns else self._phrases(service).noun
+
     def opening(self, service: str, slots: dict[str, str], state: State, books: bool) -> str:
         """Bring up a service, with some wishes or none."""
         key = self._pack.key(service)
@@ -40,7 +53,7 @@ class Voice:
             if books:
                 return self.line("seek to book", f"{name} {self.wishes(service, rest, state)}")
             known = self._pack.names.mentions(slots[key]) and self._chance(0.8)
-            plain = service if self._chance(0.7) else self._phrases(service).noun
+            plain = self.plain_noun(service) if self._chance(0.7) else self._phrases(service).noun
             return self.line("named", name) if known else self.line("named in", name, plain)
         about_all = " ".join(f"{slot}={value}" for slot, value in slots.items()) or service
         if not books and about_all in self._wording.opens and self._chance(0.5):
@@ -50,13 +63,13 @@ class Voice:
             about = self._pack.slot(service, slot)
             if about.is_noun:
                 noun = self.value(service, slot, rest.pop(slot))
-            elif isinstance(about.before, str) and about.before and self._chance(0.7):
-                before.append(about.before.replace("{}", self.value(service, slot, value)))
+            elif about.before and self._chance(0.7):
+                before.append(self._adjective(service, slot, value))
                 del rest[slot]
         is_plural = not books and " " not in noun and self._chance(0.15)
-        noun = plural_of(noun) if is_plural else noun
+        noun = pluralize(noun) if is_plural else noun
         thing = " ".join([*before, noun, self.wishes(service, rest, state)]).strip()
-        if self._chance(0.04):  # The packs know weekdays only, so this sets nothing.
+        if service in self._wording.nouns and self._chance(0.04):  # To weekdays, this says nothing.
             thing += self._random.choice((" tomorrow", " for tonight", " today", " soon"))
         if is_plural:
             return self.line("seek any", thing)
@@ -73,7 +86,7 @@ class Voice:
     def answer(self, service: str, slot: str, value: str, state: State) -> str:
         """Answer a question about one slot, often with the bare value."""
         is_bare = self._chance(0.6) and not self._same(service, slot, value, state)
-        if is_bare and value not in ("yes", "no"):
+        if is_bare and value.lower() not in _SWITCHED:
             return self.line("value", self.value(service, slot, value))
         return self._wish(service, slot, value, state)
 
@@ -82,7 +95,7 @@ class Voice:
         parts = []
         for slot, value in slots.items():
             is_telling = self._pack.slot(service, slot).kind == "text" and not value.isdecimal()
-            if is_telling and value not in ("yes", "no") and self._chance(0.5):
+            if is_telling and value.lower() not in _SWITCHED and self._chance(0.5):
                 parts.append(self.value(service, slot, value))
             else:
                 drawn = [self._wish(service, slot, value, {}) for _ in range(4)]
@@ -97,8 +110,29 @@ class Voice:
         if not subject and all(slot in self._wording.asks for slot in slots) and self._chance(0.65):
             return " ".join(self._random.choice(self._wording.asks[slot]) for slot in slots)
         label = self._phrases(service).label
+        if not subject and self._chance(0.5) and (asked := self._usual_questions(service, slots)):
+            return asked
         names = [self._random.choice(self._wording.facts.get(s) or [label(s)]) for s in slots]
         return self.line("request of" if subject else "request", listing(names), subject)
+
+    def _usual_questions(self, service: str, slots: list[str]) -> str:
+        """Return "How much is it?" and the like, where the pack has no wordings of its own."""
+        asked = []
+        for slot in slots:
+            about, label = self._pack.slot(service, slot), self._phrases(service).label(slot)
+            kind = next((k for k, cue in _ASKED_AS.items() if re.search(cue, label)), "")
+            if isinstance(about.answer, dict):
+                kind = "ask is" if about.before else "ask amenity"
+            if not kind or self._wording.asks:
+                return ""
+            asked.append(self.line(kind, label))
+        return " ".join(asked)
+
+    def _adjective(self, service: str, slot: str, value: str) -> str:
+        before = self._pack.slot(service, slot).before
+        if isinstance(before, str):
+            return before.replace("{}", self.value(service, slot, value))
+        return before.get(value.lower(), value)
 
     def value(self, service: str, slot: str, value: str) -> str:
         about, time = self._pack.slot(service, slot), minutes(value)
@@ -128,9 +162,17 @@ class Voice:
         if says := next(filter(None, map(self._wording.says.get, keys)), None):
             phrase = self._random.choice(says).replace("a {}", f"{article(spoken)} {{}}")
             return phrase.replace("{}", spoken)
-        if about.is_noun or about.before or slot == self._pack.key(service):
+        if about.is_noun or slot == self._pack.key(service):
             return spoken
-        return phrases.modifiers({slot: value}, wished=True).strip()
+        if value.lower() in _SWITCHED:
+            plain = self._adjective(service, slot, value) if about.before else ""
+        elif about.bound and about.kind != "time":
+            plain = self.line(f"{about.bound} bound", spoken)
+        elif self._chance(0.2 if about.before or about.after else 0.6):
+            plain = self.line("wish", phrases.label(slot), spoken)
+        else:
+            plain = spoken if about.before or not about.after else ""
+        return plain or phrases.modifiers({slot: value}, wished=True).strip()
 
     def _same(self, service: str, slot: str, value: str, state: State) -> str:
         """Return "the hotel" or "the same day", if the value is one that the user gave before."""
@@ -139,11 +181,13 @@ class Voice:
             if other == service:
                 continue
             if kind == "place" and slots.get(self._pack.key(other)) == value:
-                return f"the {other}" if self._chance(0.8) else ""
+                return f"the {self.plain_noun(other)}" if self._chance(0.8) else ""
             same = any(s.removeprefix("book") == bare and v == value for s, v in slots.items())
-            if same and kind in ("text", "number") and not self._pack.slot(service, slot).is_noun:
+            is_plain = kind in ("text", "number", "date") and slot != self._pack.key(service)
+            if same and is_plain and not self._pack.slot(service, slot).is_noun:
                 what = self._phrases(service).label(slot) if bare == slot else bare
-                return self._random.choice((f"same {what}", f"the same {what} as the {other}"))
+                like = f"the same {what} as the {self.plain_noun(other)}"
+                return self._random.choice((f"same {what}", like))
         return ""
 
     def _time(self, time: int, may_omit_half: bool) -> str:

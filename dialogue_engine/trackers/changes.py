@@ -17,7 +17,7 @@ from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import Triple
 from dialogue_engine.trackers.evidence import attested
-from dialogue_engine.trackers.reading import allowed, chitchat_turn, task_turn
+from dialogue_engine.trackers.reading import allowed, chitchat_turn, task_turn, with_references
 from dialogue_engine.values import first, unmarked, with_clock_times
 
 CHITCHAT = "chat"
@@ -84,7 +84,8 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
     changed, asked, replies, *_ = *output.split("|"), "", ""
     items = allowed(attested(_read_slots(changed), context, pack), pack)
     state = states.update(context.previous_state, items)
-    return task_turn(context, state, [*_read_requests(asked, pack), *_replies(replies)])
+    acts = [*_read_requests(asked, pack), *_replies(replies)]
+    return with_references(task_turn(context, state, acts), pack)
 
 
 def _speech(text: str) -> str:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from rapidfuzz import fuzz
+
 from dialogue_engine import state as states
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
@@ -21,6 +23,10 @@ _NOON = 12 * 60
 _MORNING = re.compile(r"\d ?a\.?m\b|morning|breakfast|\b0\d[:.]?\d\d")
 _IMPLIES_A_NUMBER = re.compile(
     r"\b(me|my\w*|i|us|we|both|an?|couple|single|alone|week\w*|\w*night|adults?|dozen|it|that)\b"
+)
+_REFUSED = re.compile(
+    r"\b(?:anything but|except|other than|not|(?:don'?t|do not) (?:want|like|fancy))"
+    r" (?:an? |the |in the )?(\w+(?: \w+){0,2})"
 )
 # A number that could be a time of day, and counts nothing.
 _BARE_TIME = re.compile(
@@ -50,15 +56,49 @@ def attested(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[
         elif about.kind == "place" and _is_other_end(context, service, slot, value, items):
             continue
         elif about.kind in ("stop", "place") and pack.tables:
-            # A name that the tables lack can only be one that the user gave.
-            is_listed = normalise(pack.snap(service, slot, value) or "") in pack.choices(
-                service, slot
-            )
-            given = [word for word in value.split() if set(words(word)) <= set(words(known))]
-            if is_listed or set(given) - {"the"}:
-                yield service, slot, value if is_listed else " ".join(given)
-        else:
+            if place := _place(service, slot, value, known, pack):
+                yield service, slot, place
+        elif about.kind == "text" and _is_something_else(said, service, slot, pack):
+            continue
+        elif about.kind != "date" or set(words(value)) <= set(words(known)):
             yield service, slot, value
+
+
+def _place(service: str, slot: str, value: str, known: str, pack: Pack) -> str:
+    """A name that the tables lack can only be one that the user gave."""
+    heard = words(known)
+
+    def is_listed(name: str) -> bool:
+        return normalise(pack.snap(service, slot, name) or "") in pack.choices(service, slot)
+
+    if is_listed(value) and pack.slot(service, slot).kind == "place":
+        return value
+    if is_listed(value):  # "London" alone must not become one of its two stations.
+        given = [w for w in words(value) if any(fuzz.ratio(w, each) >= 70 for each in heard)]
+        return " ".join(given) if given and not is_listed(" ".join(given)) else value
+    given = [word for word in value.split() if set(words(word)) <= set(heard)]
+    return " ".join(given) if set(given) - {"the"} else ""
+
+
+def ruled_out(context: Context, pack: Pack) -> Iterator[Triple]:
+    """Yield the values that a tracked turn names only to refuse them, as in "not Italian"."""
+    for refused in _REFUSED.findall(context.turn.utterance.lower()):
+        for service in filter(pack.tables.__contains__, context.topics()):
+            for slot in set(pack.columns[service]) & set(pack.schema[service].state_slots):
+                spans = (" ".join(refused.split()[:n]) for n in (3, 2, 1))
+                known = (pack.choices(service, slot).get(normalise(span)) for span in spans)
+                value = next(filter(None, known), "")
+                if value and not value.isdecimal() and value.lower() not in ("yes", "no"):
+                    yield service, slot, value
+
+
+def _is_something_else(said: str, service: str, slot: str, pack: Pack) -> bool:
+    """Whether the whole utterance is a value of other slots, and so no answer for this one."""
+    if len(said.split()) > 2 or service not in pack.tables or slot not in pack.schema[service].slot:
+        return False
+    key = normalise(said)
+    stops = ((s, o) for s in pack.tables for o in pack.columns[s] if pack.slot(s, o).kind == "stop")
+    return key not in pack.choices(service, slot) and any(key in pack.choices(*at) for at in stops)
 
 
 def _is_other_end(

@@ -71,7 +71,9 @@ def write_target(context: Context, numbered: dict[str, Numbering]) -> str:
             for service, intent in (turn.intents or {}).items()
             if service in numbered and intent in numbered[service].intent_number
         ),
-        *sorted({reply for name in numbered for reply in replies_of(turn.user_acts or (), name)}),
+        *sorted(
+            {r for n in numbered.values() for r in replies_of(turn.user_acts or (), n.service)}
+        ),
     ]
     state = [item(*triple) for triple in states.triples(context.state) if known(*triple[:2])]
     return f"(type) TOD (action) {' || '.join(actions)} (state) {' || '.join(state)}"

@@ -5,15 +5,16 @@
     out  0 = sunday | 1 | 0 | affirm
          (changes)  (requests) (intent) (replies)
 
-A service that the turn is not about gives `none`, and chit-chat gives `chat`.
+A service that the turn is not about gives `none`, and chit-chat gives `chat` and its replies.
 """
 
 from dialogue_engine import state as states
-from dialogue_engine.acts import Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.schema import NO_INTENT
+from dialogue_engine.trackers import choosing
 from dialogue_engine.trackers.numbering import REPLIES, Numbering, replies_of
-from dialogue_engine.trackers.reading import allowed, chitchat_turn, intent_acts, task_turn
+from dialogue_engine.trackers.reading import chitchat_turn
 from dialogue_engine.values import first, unmarked
 
 ELSEWHERE, CHITCHAT = "none", "chat"
@@ -58,7 +59,7 @@ def write_inputs(context: Context, pack: Pack) -> list[str]:
 def write_target(context: Context, numbering: Numbering) -> str:
     turn, name = context.turn, numbering.service.name
     if turn.type == "chitchat":
-        return CHITCHAT
+        return " ".join([CHITCHAT, *replies_of(turn.user_acts or (), numbering.service)])
     if name not in (turn.intents or context.topics()):
         return ELSEWHERE
     number = numbering.slot_number
@@ -73,32 +74,38 @@ def write_target(context: Context, numbering: Numbering) -> str:
             sorted(number[slot] for s, slot in turn.requested if s == name and slot in number)
         ),
         numbering.intent_number.get((turn.intents or {}).get(name, ""), ""),
-        " ".join(replies_of(turn.user_acts or (), name)),
+        " ".join(replies_of(turn.user_acts or (), numbering.service)),
     )
     return " ".join(" | ".join(parts).split())
 
 
 def read_outputs(context: Context, outputs: list[str], pack: Pack) -> Context:
-    answers = dict(zip(context.frames or pack.schema, map(str.strip, outputs), strict=True))
-    about = {name: text for name, text in answers.items() if text not in (ELSEWHERE, CHITCHAT)}
-    if not about and CHITCHAT in answers.values():
+    texts = dict(zip(context.frames or pack.schema, outputs, strict=True))
+    answers = {name: _read(text, Numbering(pack.schema[name])) for name, text in texts.items()}
+    is_chat = any(text.split()[:1] == [CHITCHAT] for text in texts.values())
+    if not context.frames:
+        return choosing.read_turn(context, answers, is_chat, pack)
+    if is_chat and not any(answer.intent for answer in answers.values()):
         return chitchat_turn(context, intents={})
-    items, intents, acts = [], {}, []
-    for name, text in about.items():
-        numbering = Numbering(pack.schema[name])
-        changed, asked, intent, replies, *_ = *text.split("|"), "", "", ""
-        for change in changed.split(";"):
-            number, _, value = change.partition("=")
-            items.append((name, numbering.slot_name.get(number.strip(), ""), value.strip()))
-        acts += [
-            Act(name, "request", s) for n in asked.split() if (s := numbering.slot_name.get(n))
-        ]
-        if intent.strip() in numbering.intent_name:
-            intents[name] = numbering.intent_name[intent.strip()]
-            acts += intent_acts(context, numbering.service, intents[name])
-        acts += [general(reply) for reply in replies.split() if reply in REPLIES.values()]
-    state = states.update(context.previous_state, allowed(items, pack))
-    return task_turn(context, state, acts, intents=intents)
+    return choosing.merged(context, answers, pack)
+
+
+def _read(text: str, numbering: Numbering) -> choosing.Answer:
+    name = numbering.service.name
+    if text.split()[:1] in ([], [ELSEWHERE], [CHITCHAT]):
+        return choosing.Answer(replies=_replies(text))
+    changed, asked, intent, replies, *_ = *text.split("|"), "", "", ""
+    pairs = (change.partition("=") for change in changed.split(";"))
+    return choosing.Answer(
+        [(name, numbering.slot_name.get(n.strip(), ""), value.strip()) for n, _, value in pairs],
+        [slot for n in asked.split() if (slot := numbering.slot_name.get(n))],
+        numbering.intent_name.get(intent.strip(), NO_INTENT),
+        _replies(replies),
+    )
+
+
+def _replies(text: str) -> list[str]:
+    return [reply for reply in text.split() if reply in REPLIES.values()]
 
 
 def _value(value: str) -> str:

@@ -19,7 +19,7 @@ REPLIES = {
     "goodbye": "bye",
     **{
         name: name
-        for name in ("reqalts", "thank", "bye", "book", "cancel", "greet", "help", "beyond")
+        for name in "reqalts earlier later back book cancel thank bye greet help beyond".split()
     },
 }
 
@@ -54,9 +54,11 @@ class Numbering:
         return [_plain(intent.description or intent.name) for intent in self.intents]
 
 
-def replies_of(acts: Iterable[Act], service: str) -> list[str]:
-    said = {REPLIES.get(act.intent) for act in acts if act.service in (service, GENERAL)}
-    return sorted(filter(None, said))
+def replies_of(acts: Iterable[Act], service: Service) -> list[str]:
+    own = [act for act in acts if act.service in (service.name, GENERAL)]
+    booking = {intent.name for intent in service.intents if intent.is_transactional}
+    books = any(act.intent == "inform_intent" and act.value in booking for act in own)
+    return sorted(filter(None, {"book" * books, *(REPLIES.get(act.intent) for act in own)}))
 
 
 def _plain(text: str) -> str:

@@ -8,6 +8,8 @@ from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import Service
 from dialogue_engine.state import State, Triple
+from dialogue_engine.trackers.evidence import ruled_out
+from dialogue_engine.trackers.references import resolved
 
 
 def allowed(items: Iterable[Triple], pack: Pack) -> Iterator[Triple]:
@@ -33,6 +35,17 @@ def task_turn(context: Context, state: State, acts: Iterable[Act], **fields: obj
     informed = [Act(service, "inform", slot, value) for service, slot, value in changed if value]
     user_acts = tuple(dict.fromkeys([*informed, *acts]))
     return context.having(type="task", user_acts=user_acts, state=state, **fields)
+
+
+def with_references(context: Context, pack: Pack) -> Context:
+    """Add to a task turn what its "there" or "the same area" stands for, and what it refuses."""
+    (items, acts), refused = resolved(context, pack), list(ruled_out(context, pack))
+    if not (items or acts or refused):
+        return context
+    items += [(s, slot, "") for s, slot, v in refused if states.get(context.state, s, slot) == v]
+    acts += [Act(service, "exclude", slot, value) for service, slot, value in refused]
+    own = (act for act in context.turn.user_acts or () if not act.value)
+    return task_turn(context, states.update(context.state, items), [*own, *acts])
 
 
 def chitchat_turn(context: Context, acts: Iterable[Act] = (), **fields: object) -> Context:

@@ -9,6 +9,7 @@ from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.trackers.cues import label_replies
 from dialogue_engine.trackers.reading import allowed, intent_acts, task_turn
 from dialogue_engine.values import first, unmarked
 
@@ -56,4 +57,6 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
                 acts += intent_acts(context, about, value)
             else:
                 items.append((service, slot, value))
+    # The method has no output for yes and no, which the rules need when they take a turn.
+    acts += label_replies(context.turn.utterance) or ()
     return task_turn(context, states.build(allowed(items, pack)), acts, intents=intents)

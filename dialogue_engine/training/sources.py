@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Dialogue, Turn
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.trackers.cues import label_requests
 from dialogue_engine.training.examples import TrainingSet
-from dialogue_engine.training.user_acts import label_requests
 
 _FILLED = ("user_acts", "intents", "acts")
 
@@ -34,7 +34,7 @@ def _filled(turn: Turn, other: Turn) -> Turn:
 
 
 def with_intents(dialogue: Dialogue, pack: Pack) -> Iterator[Context]:
-    """Yield a dialogue's task turns, with intents and requests labelled by rule where unknown."""
+    """Yield a dialogue's turns, with intents and requests labelled by rule where unknown."""
     history: tuple[Turn, ...] = ()
     for turn in dialogue.turns:
         context = Context(history, turn)
@@ -43,7 +43,7 @@ def with_intents(dialogue: Dialogue, pack: Pack) -> Iterator[Context]:
                 context = context.having(user_acts=label_requests(context, pack) or ())
             context = context.having(intents=dict(_intents(context, pack)))
         history += (context.turn,)
-        if turn.type != "chitchat" and turn.state is not None:
+        if turn.type == "chitchat" or turn.state is not None:
             yield context
 
 

@@ -38,6 +38,7 @@ def _turns(sets: Sequence[TrainingSet]) -> list[tuple[Context, Pack]]:
         (context, source.pack)
         for dialogue, source in merged(sets)
         for context in with_intents(dialogue, source.pack)
+        if context.turn.type != "chitchat"
     ]
 
 

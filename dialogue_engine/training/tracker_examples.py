@@ -13,11 +13,11 @@ from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Dialogue, Turn
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.trackers.changes import write_input, write_target
+from dialogue_engine.trackers.cues import label_replies, label_requests
 from dialogue_engine.training import augment
 from dialogue_engine.training.examples import Epochs, Example, TrainingSet
 from dialogue_engine.training.repair import repair
 from dialogue_engine.training.sources import merged
-from dialogue_engine.training.user_acts import label_replies, label_requests
 from dialogue_engine.values import DONTCARE, first
 
 # The share of turns that an epoch keeps or varies.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from dialogue_engine import dialogue
 from dialogue_engine import state as states
 from dialogue_engine.acts import Act
 from dialogue_engine.errors import InputError
@@ -26,6 +27,13 @@ class Review:
     rating: int | None
     comment: str
 
+    def edits(self, record: dialogue.Turn) -> tuple[State | None, tuple[Act, ...] | None]:
+        """Return the state and the acts where they differ from the turn's own."""
+        shown = states.update(record.state or {}, ())  # Without values such as "not mentioned".
+        new_state = record.state is not None and states.changes(shown, self.state)
+        new_acts = record.acts is not None and _said(record.acts) != _said(self.acts)
+        return self.state if new_state else None, self.acts if new_acts else None
+
 
 def rate(turn: Turn, annotator: User | None, rating: int) -> None:
     if rating not in RATINGS:
@@ -36,14 +44,12 @@ def rate(turn: Turn, annotator: User | None, rating: int) -> None:
 def judge(turn: Turn, annotator: User, review: Review) -> Judgement:
     """An edit is a correction, and makes that part wrong whatever the verdict says."""
     record = turn.record
-    shown = states.update(record.state or {}, ())  # Without values such as "not mentioned".
-    state_edited = record.state is not None and bool(states.changes(shown, review.state))
-    acts_edited = record.acts is not None and _said(record.acts) != _said(review.acts)
+    state, acts = review.edits(record)
     fields = {
-        "state_right": None if record.state is None else review.state_right and not state_edited,
-        "acts_right": None if record.acts is None else review.acts_right and not acts_edited,
-        "state": review.state if state_edited else None,
-        "acts": review.acts if acts_edited else None,
+        "state_right": None if record.state is None else review.state_right and state is None,
+        "acts_right": None if record.acts is None else review.acts_right and acts is None,
+        "state": state,
+        "acts": acts,
         "rating": review.rating,
         "comment": review.comment,
     }

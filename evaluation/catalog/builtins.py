@@ -1,6 +1,7 @@
-"""What every portal starts with: the `town` pack and corpus, and the shipped systems."""
+"""What every portal starts with: the shipped packs, the `town` corpus, and the shipped systems."""
 
 import json
+from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
@@ -13,6 +14,7 @@ from evaluation.catalog.models import (
     BUILT_IN_PACK,
     SAMPLE,
     Corpus,
+    Installed,
     Pack,
     System,
 )
@@ -21,11 +23,22 @@ from evaluation.catalog.services import add_corpus, add_pack, digest_of, registe
 _SAMPLE_SIZES: dict[Split, int] = {"train": 120, "dev": 30, "test": 30}
 
 
-@transaction.atomic
 def install_builtins() -> None:
-    pack = _town()
+    """Reading and hashing the fixtures would slow every command, so it waits for them to change."""
+    files = sorted(path for path in settings.FIXTURES_DIR.rglob("*") if path.is_file())
+    digest = digest_of(
+        [settings.VERSION, [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files]]
+    )
+    if not Installed.objects.filter(digest=digest).exists():
+        with transaction.atomic():
+            _install()
+            Installed.objects.update_or_create({"digest": digest}, pk=1)
+
+
+def _install() -> None:
+    packs = {f.name: _pack(f) for f in sorted((settings.FIXTURES_DIR / "packs").iterdir())}
     if not Corpus.objects.filter(name=BUILT_IN_CORPUS).exists():
-        _sample_corpus(pack)
+        _sample_corpus(packs[BUILT_IN_PACK])
     shipped = {
         folder.name: register_checkpoint(folder.name, folder, is_built_in=True)
         for folder in sorted((settings.FIXTURES_DIR / "checkpoints").iterdir())
@@ -37,18 +50,18 @@ def install_builtins() -> None:
         System.objects.get_or_create(fields | parts, name=name)
 
 
-def _town() -> Pack:
-    content = read_pack(settings.FIXTURES_DIR / "packs" / BUILT_IN_PACK)
-    stored = Pack.objects.filter(name=BUILT_IN_PACK).first()
+def _pack(folder: Path) -> Pack:
+    content = read_pack(folder)
+    stored = Pack.objects.filter(name=folder.name).first()
     if stored and stored.digest == digest_of(content):
         return stored
     is_public = stored is None or stored.is_public
     if stored:
         # Earlier conversations and runs keep the tables that they were held on.
-        stored.name = f"{BUILT_IN_PACK}-{stored.pk}-{stored.digest[:6]}"
+        stored.name = f"{folder.name}-{stored.pk}-{stored.digest[:6]}"
         stored.is_public = False
         stored.save(update_fields=["name", "is_public"])
-    return add_pack(BUILT_IN_PACK, content, is_public)
+    return add_pack(folder.name, content, is_public)
 
 
 def _sample_corpus(pack: Pack) -> None:

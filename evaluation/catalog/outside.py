@@ -13,6 +13,7 @@ from dialogue_engine.errors import InputError
 from dialogue_engine.files import open_files
 from dialogue_engine.methods import METHODS
 from dialogue_engine.models import checkpoint as engine
+from dialogue_engine.schema import settable
 from evaluation.catalog.models import Checkpoint, System
 from evaluation.catalog.services import (
     add_system_for,
@@ -67,7 +68,9 @@ def read_card(name: str, method: str, source: str) -> engine.Card:
             "a classifier must be a folder that lists its labels, in its card or config.json"
         )
     notes = "Trained elsewhere, on data that is not known here."
-    return engine.Card(method, backbone, notes=notes, services=tuple(SCHEMA), labels=labels)
+    return engine.Card(
+        method, backbone, notes=notes, services=tuple(SCHEMA), slots=settable(SCHEMA), labels=labels
+    )
 
 
 @transaction.atomic

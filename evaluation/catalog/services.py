@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -17,7 +18,9 @@ from dialogue_engine.models import checkpoint as engine
 from dialogue_engine.models.runtime import ModelStore
 from dialogue_engine.packs.loading import with_tables
 from dialogue_engine.packs.pack import Pack as ReadPack
+from dialogue_engine.schema import settable
 from evaluation.catalog.models import (
+    ANY_PACK_SYSTEM,
     BUILT_IN_PACK,
     DEFAULT_SYSTEM,
     Checkpoint,
@@ -62,12 +65,11 @@ def check_new_name(model: type[Named], name: str) -> None:
 
 def add_pack(name: str, content: ReadPack, is_public: bool = False) -> Pack:
     check_new_name(Pack, name)
-    services = list(content.schema)
     return Pack.objects.create(
         name=name,
         content=content,
         digest=digest_of(content),
-        services=services,
+        slots=settable(content.schema),
         is_public=is_public,
     )
 
@@ -138,6 +140,20 @@ def add_system_for(checkpoint: Checkpoint) -> System | None:
         return None
     parts = {"tracker": Checkpoint.named(DEFAULT_SYSTEM), checkpoint.stage: checkpoint}
     return System.objects.create(name=checkpoint.name, **parts)
+
+
+def system_for(pack: Pack, systems: Iterable[System]) -> System | None:
+    """Return the system to offer first for a pack: the default one, if that can serve it."""
+    usual = (DEFAULT_SYSTEM, ANY_PACK_SYSTEM)
+    able = [system for system in systems if system.can_serve(pack)]
+    return min(able, key=lambda s: [s.name != name for name in usual], default=None)
+
+
+def named_or_usual_system(name: str | None, pack: Pack) -> System:
+    usual = None if name else system_for(pack, System.objects.all())
+    system = usual or System.named(name or DEFAULT_SYSTEM)
+    system.check_serves_pack(pack)
+    return system
 
 
 def load_models(system: System) -> None:

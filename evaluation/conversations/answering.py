@@ -2,6 +2,8 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db import InterfaceError, OperationalError, transaction
@@ -9,29 +11,40 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from dialogue_engine.context import Context
+from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.pipeline import Pipeline
-from dialogue_engine.systems import assemble
+from dialogue_engine.systems import assemble, is_quick
 from evaluation.catalog.services import model_store
-from evaluation.conversations.desk import StoredDesk
+from evaluation.conversations.desk import StoredDesk, TakenError
 from evaluation.conversations.events import announce
-from evaluation.conversations.models import Conversation, Turn, TurnQuerySet
+from evaluation.conversations.models import Turn, TurnQuerySet
+from evaluation.leases import renewed
 
-# After this long, a turn's worker is taken for dead and another may claim it.
-LEASE = timedelta(seconds=15)
+# After this long without a sign of life, a turn's worker is taken for dead.
+LEASE = timedelta(seconds=7)
+# A turn that has outlived this many workers may be what kills them.
+MAX_ATTEMPTS = 3
 
 _MOST_AT_ONCE = 16
+_RACES = 20
 
 logger = logging.getLogger(__name__)
 
 
-def answer_waiting(turns: TurnQuerySet) -> None:
-    """Answer those of `turns` that are waiting, until none is left."""
+def answer_waiting(
+    turns: TurnQuerySet, aside: Callable[[list[Turn]], object] | None = None
+) -> None:
+    """Answer those of `turns` that are waiting, until none is left.
+
+    Turns whose system may keep the others waiting are claimed, and handed to `aside`.
+    """
     while claimed := _claim(turns):
         groups = defaultdict(list)
         for turn in claimed:
-            groups[turn.conversation.pin, turn.conversation.pack_id].append(turn)
+            chat = turn.conversation
+            groups[chat.pin, chat.pack_id, chat.is_rehearsal].append(turn)
         for group in groups.values():
-            _answer(group)
+            answer(group, aside)
 
 
 def _claim(turns: TurnQuerySet) -> list[Turn]:
@@ -40,42 +53,66 @@ def _claim(turns: TurnQuerySet) -> list[Turn]:
         conversation=OuterRef("conversation"), index__lt=OuterRef("index")
     )
     free = turns.waiting().filter(Q(claimed=None) | Q(claimed__lt=now - LEASE), ~Exists(ahead))
-    candidates = free.select_related("conversation").order_by("queued")[:_MOST_AT_ONCE]
+    candidates = free.select_related("conversation__pack").order_by("queued")[:_MOST_AT_ONCE]
     return [
         turn
         for turn in candidates
-        if Turn.objects.filter(pk=turn.pk, claimed=turn.claimed).update(claimed=now)
+        if Turn.objects.filter(pk=turn.pk, claimed=turn.claimed).update(
+            claimed=now, attempts=turn.attempts + 1
+        )
     ]
 
 
-def _answer(turns: list[Turn]) -> None:
+def answer(turns: list[Turn], aside: Callable[[list[Turn]], object] | None = None) -> None:
+    """Answer claimed turns that share a system and a pack."""
+    chat, pack = turns[0].conversation, turns[0].conversation.pack
+    assert pack is not None
     try:
-        pipeline = _pipeline(turns[0].conversation)
-        for turn, context in zip(turns, pipeline.track([t.context() for t in turns]), strict=True):
-            _finish(turn, context, pipeline)
+        if any(turn.attempts >= MAX_ATTEMPTS for turn in turns):
+            raise RuntimeError(f"{MAX_ATTEMPTS} workers have stopped on it")
+        system = chat.pin.resolve()
+        if aside and not is_quick(system, model_store()):
+            aside(turns)
+            return
+        desk = StoredDesk(pack)
+        with renewed(Turn.objects.waiting().filter(pk__in=[turn.pk for turn in turns]), "claimed"):
+            booking_at = RehearsalDesk(pack.load()) if chat.is_rehearsal else desk
+            pipeline = assemble(system, pack.load(), booking_at, model_store())
+            tracked = pipeline.track([turn.context() for turn in turns])
+            for each in zip(turns, tracked, pipeline.reply(tracked), strict=True):
+                _finish(*each, pipeline, desk)
     except (OperationalError, InterfaceError):
         raise
     except Exception:
         if len(turns) > 1:  # Find the one at fault, so that it fails alone.
             for turn in turns:
-                _answer([turn])
+                answer([turn], aside)
             return
         logger.exception("Could not answer %s", turns[0])
-        failed = Turn.objects.waiting().filter(pk=turns[0].pk)
-        failed.update(status=Turn.Status.FAILED, error="The system could not answer this message.")
-        announce(turns[0], Turn.Status.FAILED)
+        _fail(turns[0], "The system could not answer this message.")
 
 
-def _pipeline(conversation: Conversation) -> Pipeline:
-    pack = conversation.pack
-    assert pack is not None
-    return assemble(conversation.pin.resolve(), pack.load(), StoredDesk(pack), model_store())
+def _finish(
+    turn: Turn, tracked: Context, replied: Context, pipeline: Pipeline, desk: StoredDesk
+) -> None:
+    if replied.turn.failure:
+        _fail(turn, f"The system gave no answer: {replied.turn.failure}.")
+        return
+    waiting = Turn.objects.waiting().filter(pk=turn.pk)
+    for _ in range(_RACES):
+        with suppress(TakenError):
+            # A booking and the turn that tells of it are stored together, once, or not at all.
+            with transaction.atomic():
+                if waiting.update(
+                    status=Turn.Status.DONE, record=replied.turn, answered=timezone.now()
+                ):
+                    desk.store(turn.conversation)
+            announce(turn, Turn.Status.DONE)
+            return
+        [replied] = pipeline.reply([tracked])
+    raise TakenError
 
 
-def _finish(turn: Turn, context: Context, pipeline: Pipeline) -> None:
-    # A booking and the turn that tells of it are stored together, once, or not at all.
-    with transaction.atomic():
-        row = Turn.objects.filter(pk=turn.pk)
-        if row.waiting().update(status=Turn.Status.DONE):
-            row.update(record=pipeline.reply([context])[0].turn)
-    announce(turn, Turn.Status.DONE)
+def _fail(turn: Turn, reason: str) -> None:
+    Turn.objects.waiting().filter(pk=turn.pk).update(status=Turn.Status.FAILED, error=reason[:200])
+    announce(turn, Turn.Status.FAILED)

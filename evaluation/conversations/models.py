@@ -1,12 +1,20 @@
 import uuid
+from datetime import timedelta
+from typing import Any
 
 from django.db import models
+from django.utils import timezone
 
 from dialogue_engine import dialogue
+from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
-from evaluation.catalog.models import CorpusDialogue, Pack, Pin, System
+from dialogue_engine.state import State
+from evaluation.catalog.models import WHOLE_ENDPOINT, CorpusDialogue, Pack, Pin, System
 from evaluation.fields import RecordField
 from evaluation.runs.models import Run
+
+# Work that no worker has taken up by then is failed, so that its sender can try again.
+PATIENCE = timedelta(seconds=45)
 
 
 class ConversationQuerySet(models.QuerySet["Conversation"]):
@@ -28,6 +36,8 @@ class Conversation(models.Model):
         Run, models.CASCADE, null=True, related_name="conversations", db_index=False
     )
     gold = models.ForeignKey(CorpusDialogue, models.PROTECT, null=True)
+    # Its bookings are only acted out, and use up no capacity.
+    is_rehearsal = models.BooleanField(db_default=False, editable=False)
     created = models.DateTimeField(auto_now_add=True)
 
     objects = ConversationQuerySet.as_manager()
@@ -37,6 +47,16 @@ class Conversation(models.Model):
 
     def __str__(self) -> str:
         return f"dialogue {self.pk} of run {self.run_id}" if self.run_id else f"chat {self.pk}"
+
+    @property
+    def made_by(self) -> Any:
+        """The pin of its system. Uploaded predictions have none."""
+        return self.run.pin if self.run else self.pin
+
+    @property
+    def can_replay(self) -> bool:
+        pin = self.made_by
+        return bool(self.pack_id and pin and pin.tracker.method != WHOLE_ENDPOINT)
 
 
 class Chat(Conversation):
@@ -75,6 +95,8 @@ class Turn(models.Model):
     queued = models.DateTimeField(null=True)
     # When a worker took the turn. Another may take it over once that is long ago.
     claimed = models.DateTimeField(null=True)
+    attempts = models.PositiveSmallIntegerField(db_default=0)
+    answered = models.DateTimeField(null=True)
     error = models.CharField(max_length=200, db_default="")
 
     objects = TurnQuerySet.as_manager()
@@ -87,6 +109,9 @@ class Turn(models.Model):
             models.Index(
                 fields=["status"], condition=models.Q(status="waiting"), name="waiting_turns"
             ),
+            models.Index(
+                fields=["answered"], condition=models.Q(answered__isnull=False), name="chat_turns"
+            ),
         )
 
     def __str__(self) -> str:
@@ -98,6 +123,25 @@ class Turn(models.Model):
         return Context(earlier.done().records(), self.record, str(self.conversation.key))
 
 
+class Branch(models.Model):
+    """An edit of a turn, and the turns that would have followed from it."""
+
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="branches")
+    owner = models.CharField(max_length=50)
+    state = RecordField(State, null=True)
+    acts = RecordField(tuple[Act, ...], null=True)
+    turns = RecordField(tuple[dialogue.Turn, ...], null=True)
+    error = models.CharField(max_length=200, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"branch of {self.turn}"
+
+    @property
+    def is_pending(self) -> bool:
+        return self.turns is None and not self.error and timezone.now() - self.created < PATIENCE
+
+
 class Booking(models.Model):
     conversation = models.ForeignKey(Conversation, models.CASCADE, db_index=False)
     ref = models.CharField("reference", max_length=8)
@@ -107,6 +151,7 @@ class Booking(models.Model):
     details = RecordField(dict[str, str])
     is_cancelled = models.BooleanField("cancelled", default=False)
     created = models.DateTimeField(auto_now_add=True)
+    updated = models.DateTimeField(auto_now=True)
 
     class Meta:
         constraints = (

@@ -1,7 +1,5 @@
 """A visitor's side of a chat: starting one, sending a message, and trying a turn again."""
 
-from datetime import timedelta
-
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -9,13 +7,11 @@ from django.utils import timezone
 from dialogue_engine import dialogue
 from dialogue_engine.errors import InputError
 from evaluation.catalog.models import Pack, System
-from evaluation.conversations.models import Conversation, Turn
+from evaluation.conversations.models import PATIENCE, Conversation, Turn
 
 MAX_MESSAGE_LENGTH = 1000
 MAX_TURNS = 200
 MAX_WAITING = 5
-# A turn that no worker has answered by then is failed, so that its sender can try again.
-PATIENCE = timedelta(seconds=45)
 
 
 def start_chat(system: System, pack: Pack, owner: str) -> Conversation:
@@ -59,14 +55,18 @@ def retry(conversation: Conversation, index: int) -> Turn:
         if conversation.turns.filter(~Q(status=Turn.Status.FAILED), index__gt=index).exists():
             raise InputError("The conversation has moved on. Please send that message again.")
         conversation.turns.filter(index=index, status=Turn.Status.FAILED).update(
-            status=Turn.Status.WAITING, queued=timezone.now(), claimed=None, error=""
+            status=Turn.Status.WAITING, queued=timezone.now(), claimed=None, attempts=0, error=""
         )
         return conversation.turns.get(index=index)
 
 
 def fail_overdue(conversation: Conversation) -> None:
-    overdue = conversation.turns.waiting().filter(queued__lt=timezone.now() - PATIENCE)
-    overdue.update(status=Turn.Status.FAILED, error="No worker answered in time.")
+    waiting, long_ago = conversation.turns.waiting(), timezone.now() - PATIENCE
+    if waiting.filter(claimed__gte=long_ago).exists():
+        return  # A worker is on it, perhaps fetching a model for its first use.
+    waiting.filter(queued__lt=long_ago).update(
+        status=Turn.Status.FAILED, error="No worker answered in time."
+    )
 
 
 def _lock(conversation: Conversation) -> None:

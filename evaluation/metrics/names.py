@@ -3,6 +3,7 @@
 TITLES = {
     "task_success": "Task success",
     "mean_turns": "Turns in a dialogue",
+    "false_fact_rate": "Responses that state a fact which is not in the table",
     "joint_goal_accuracy": "Joint goal accuracy",
     "thesis_joint_goal_accuracy": "Joint goal accuracy with intents and requests",
     "slot_accuracy": "Slot accuracy",
@@ -37,6 +38,7 @@ TITLES = {
     "slot_error_rate": "Slot error rate",
     "policy_fallback_rate": "Turns in which the rules replaced the policy",
     "responder_fallback_rate": "Responses that a template replaced",
+    "failure_rate": "Turns in which the endpoint failed",
     "human_rating": "Annotators' rating of responses, 1 to 5",
     "human_state_right": "States that annotators judge right",
     "human_acts_right": "Acts that annotators judge right",

@@ -1,4 +1,4 @@
-"""How often a response leaves out a value of its acts, and how often a model was overruled."""
+"""How often a response leaves out a value of its acts, or a model is overruled or fails."""
 
 from collections import Counter
 
@@ -21,11 +21,19 @@ def score(scoring: Scoring, scores: Scores) -> None:
                 excused = unsaid(left_out & set(gold.acts or ()), gold.response or "", scoring.pack)
                 own["of", "slot_error_rate"] += 1
                 own["slot_error_rate"] += bool(left_out - excused)
+            if any(call.stage == "endpoint" for call in predicted.calls):
+                own["of", "failure_rate"] += 1
+                own["failure_rate"] += bool(predicted.failure)
             for stage in {call.stage for call in predicted.calls} & {"policy", "responder"}:
                 own["of", f"{stage}_fallback_rate"] += 1
                 own[f"{stage}_fallback_rate"] += stage in predicted.fallbacks
     totals = scoring.resampler.totals(counts)
-    for name in ("slot_error_rate", "policy_fallback_rate", "responder_fallback_rate"):
+    for name in (
+        "slot_error_rate",
+        "policy_fallback_rate",
+        "responder_fallback_rate",
+        "failure_rate",
+    ):
         if dialogues := sum(("of", name) in own for own in counts):
             scores.add({name: ratio(totals[name], totals["of", name])}, dialogues)
     if "slot_error_rate" not in scores.metrics:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from dialogue_engine.corpora.sgd import NO_INTENT
 from dialogue_engine.dialogue import Turn
+from dialogue_engine.schema import NO_INTENT
 from evaluation.metrics.bootstrap import Counts, ratio
 from evaluation.metrics.classes import OUTCOMES, Classes, count_classes
 from evaluation.metrics.errors import Comparison

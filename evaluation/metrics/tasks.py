@@ -4,24 +4,33 @@ from collections import Counter
 from collections.abc import Sequence
 
 from dialogue_engine.acts import GENERAL
+from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Goal, Turn
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.search import missed
 from dialogue_engine.policies.memory import Thread, recall
+from dialogue_engine.responders.facts import invented
 from dialogue_engine.simulation.session import MAX_TURNS
 from dialogue_engine.values import normalise
 from evaluation.metrics.bootstrap import Counts, ratio
 from evaluation.metrics.errors import compare
 from evaluation.metrics.scoring import Breakdown, Pair, Scores, Scoring
 
-_CAUSES = ("tracker", "policy", "responder")
+_CAUSES = ("tracker", "policy", "responder", "endpoint")
 
 
 def score(scoring: Scoring, scores: Scores) -> None:
     if not scoring.is_simulated or scoring.pack is None:
         return
     counts: list[Counts] = [
-        Counter({"dialogues": 1, "turns": len(pair.predicted), outcome(pair, scoring.pack): 1})
+        Counter(
+            {
+                "dialogues": 1,
+                "turns": len(pair.predicted),
+                "false": sum(is_false(c, scoring.pack) for c in contexts_of(pair.predicted)),
+                outcome(pair, scoring.pack): 1,
+            }
+        )
         for pair in scoring.pairs
     ]
     totals = scoring.resampler.totals(counts)
@@ -29,27 +38,47 @@ def score(scoring: Scoring, scores: Scores) -> None:
     scores.add(
         {name: ratio(total, totals["dialogues"]) for name, total in measures.items()}, len(counts)
     )
+    scores.add({"false_fact_rate": ratio(totals["false"], totals["turns"])}, len(counts))
     scores.tables["failures"] = {
         stage: Breakdown(
             int(totals[stage][0]), {"share": ratio(totals[stage], totals["dialogues"])}
         )
         for stage in _CAUSES
+        if stage != "endpoint" or totals[stage][0]
     }
 
 
 def outcome(pair: Pair, pack: Pack) -> str:
     """Return "success", or the stage that first went wrong."""
+    if any(turn.failure for turn in pair.predicted):
+        return "endpoint"
     goals, threads = pair.gold.goals or {}, recall(pair.predicted).threads
     unasked = any(thread.bookings for service, thread in threads.items() if service not in goals)
     met = all(_is_met(s, goal, threads[s], pair.predicted, pack) for s, goal in goals.items())
     if met and not unasked and len(pair.predicted) < MAX_TURNS:
         return "success"
     for meant, own in pair.turns():
-        if compare(meant.state or {}, own.state or {}).errors or _replies(meant) != _replies(own):
+        is_wrong = compare(meant.state or {}, own.state or {}).errors
+        if own.state is not None and (is_wrong or _replies(meant) != _replies(own)):
             return "tracker"
         if not own.response:
             return "responder"
     return "policy"
+
+
+def is_false(context: Context, pack: Pack) -> bool:
+    """Whether an act contradicts its row, or the response adds a name or a number to the acts."""
+    turn = context.turn
+    rows = [(a, pack.tables[a.service][a.row]) for a in turn.acts or () if a.row is not None]
+    if any(
+        act.slot in row and act.value and normalise(act.value) != normalise(row[act.slot])
+        for act, row in rows
+        if act.intent != "request"
+    ):
+        return True
+    # It may also name the row that it speaks of, or repeat the user.
+    known = [turn.utterance, *(row.get(pack.key(act.service), "") for act, row in rows)]
+    return bool(invented(turn.acts or (), turn.response or "", pack, " | ".join(known)))
 
 
 def _replies(turn: Turn) -> set[object]:

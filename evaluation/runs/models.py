@@ -50,6 +50,9 @@ class Run(models.Model):
     limit = models.PositiveIntegerField(null=True, blank=True)
     # Only a simulation has a seed of its own.
     seed = models.PositiveIntegerField(null=True, blank=True)
+    wording = models.ForeignKey(
+        Corpus, models.PROTECT, "worded_runs", null=True, blank=True, verbose_name="wording from"
+    )
     references = RecordField(dict[str, list[str]], null=True)
     # The runtime that made the turns, or the name and digest of the file that held them.
     origin = models.CharField(max_length=300, blank=True, editable=False)

@@ -13,7 +13,7 @@ from django.utils import timezone
 from dialogue_engine.values import alternatives
 from evaluation import metrics
 from evaluation.bulk import insert_rows
-from evaluation.catalog.models import SAMPLE, Checkpoint
+from evaluation.catalog.models import SAMPLE, WHOLE_ENDPOINT, Checkpoint
 from evaluation.catalog.services import digest_of
 from evaluation.metrics import bootstrap, errors
 from evaluation.metrics.names import HEADLINE
@@ -120,10 +120,15 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
             yield "The tracker was told each frame's service, as SGD's own protocol allows."
     if note := Coverage(len(dialogues), run.split_size).note():
         yield f"These figures cover {note}, and are not comparable with figures on all of it."
+    failures = Counter(t.failure for each in dialogues for t in each.turns if t.failure)
+    for reason, turns in failures.most_common(_NAMED_IN_A_WARNING):
+        yield f"The system failed in {turns:,} turns, which count as wrong: {reason}."
     if run.is_simulation:
+        meant = [turn for each in dialogues for turn in each.gold.record.turns]
+        real = sum(turn.is_borrowed for turn in meant) / max(len(meant), 1)
         yield (
-            "Simulated users speak in a fixed stock of wordings, which the default tracker was "
-            "trained on. People will succeed less often."
+            f"{real:.0%} of the users' turns are in real users' words. The rest come from a "
+            "fixed stock that the shipped trackers were trained on, so people will succeed less often."
         )
     if run.corpus.layout == SAMPLE:
         yield (
@@ -144,9 +149,11 @@ def _provenance(run: Run) -> dict[str, str | int | None]:
     if run.is_simulation:
         command = ["simulate", "--system", run.name, "--pack", str(run.pack)]
         command += ["--dialogues", str(run.dialogues), "--seed", str(run.seed)]
+        command += ["--wording", str(run.wording or "none")]
     made: dict[str, str | int | None] = {"predictions": run.origin}
     if run.pin:
-        made = {"policy": "rules", "responder": "templates"}
+        is_whole = run.pin.tracker.method == WHOLE_ENDPOINT
+        made = {} if is_whole else {"policy": "rules", "responder": "templates"}
         made |= {stage: str(part) for stage, part in run.pin.parts().items()}
         made["runtime"] = f"{run.origin} {version(run.origin)}"
     return {

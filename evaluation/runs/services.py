@@ -20,6 +20,7 @@ from dialogue_engine.systems import assemble
 from evaluation.catalog.models import CorpusDialogue
 from evaluation.catalog.selection import working_pack
 from evaluation.catalog.services import model_store
+from evaluation.leases import renewed
 from evaluation.runs import simulation
 from evaluation.runs.models import Chunk, Run
 from evaluation.runs.scoring import SAMPLE_SEED, score_run
@@ -29,7 +30,7 @@ from evaluation.runs.storage import Stored, load, store
 CHUNK_TURNS = 1000
 MAX_ATTEMPTS = 4
 # A worker that gives no sign of life for this long is taken for dead.
-LEASE = timedelta(seconds=20)
+LEASE = timedelta(seconds=8)
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +39,9 @@ def check_run(run: Run) -> None:
     assert run.system is not None
     run.corpus.check_split(run.split)
     if run.protocol != "gold-acts":
-        run.system.check_serves(list(run.corpus.schema), f"the corpus {run.corpus}")
+        run.system.check_serves_corpus(run.corpus)
+    elif run.system.endpoint and run.system.endpoint.is_whole:
+        raise InputError("an endpoint that is a whole system cannot be given gold acts")
     needed = {"gold-state": "states", "gold-acts": "system acts"}.get(run.protocol)
     if needed and not run.corpus.splits[run.split].labels[needed]:
         raise InputError(f"{run.protocol} needs {needed}, and {run.corpus} has none in {run.split}")
@@ -83,14 +86,15 @@ def work_on(chunk_id: int, advanced: Callable[[int], object] = int) -> None:
     try:
         if chunk.attempts >= MAX_ATTEMPTS:
             raise InputError(f"Its worker stopped {MAX_ATTEMPTS} times on the same dialogues.")
-        if not chunk.is_stored:
-            _predict(chunk, advanced)
-        run.refresh_from_db()
-        if run.is_active and not run.chunks.filter(is_stored=False).exists():
-            dialogues = list(load(run))
-            if run.is_simulation:
-                simulation.close_corpus(run, dialogues)
-            score_run(run, dialogues)
+        with renewed(Chunk.objects.filter(pk=chunk.pk), "touched"):
+            if not chunk.is_stored:
+                _predict(chunk, advanced)
+            run.refresh_from_db()
+            if run.is_active and not run.chunks.filter(is_stored=False).exists():
+                dialogues = list(load(run))
+                if run.is_simulation:
+                    simulation.close_corpus(run, dialogues)
+                score_run(run, dialogues)
     except (OperationalError, InterfaceError):
         raise
     except InputError as error:
@@ -151,7 +155,7 @@ def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
     unstored.update(started=timezone.now(), turns_done=0)
 
     def after_step(turns: int) -> bool:
-        unstored.update(turns_done=F("turns_done") + turns, touched=timezone.now())
+        unstored.update(turns_done=F("turns_done") + turns)
         advanced(turns)
         return still_active.exists()
 

@@ -11,7 +11,7 @@ from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.errors import InputError
 from dialogue_engine.pipeline import Stage
 from dialogue_engine.systems import Part, runner
-from evaluation.catalog.models import Checkpoint, Corpus
+from evaluation.catalog.models import MODEL_LABELLED, Checkpoint, Corpus
 from evaluation.catalog.selection import working_pack
 from evaluation.catalog.services import add_corpus, check_new_name, model_store
 
@@ -35,7 +35,7 @@ def label_corpus(corpus: Corpus, tagger: Checkpoint, name: str, limit: int | Non
         for dialogue in _tagged(dialogues[start : start + _DIALOGUES_AT_ONCE], tag)
     ]
     credit = f"{corpus.credit} System acts are model-labelled, by {tagger}.".strip()
-    read = ReadCorpus("model-labelled", corpus.family, corpus.schema, labelled, credit)
+    read = ReadCorpus(MODEL_LABELLED, corpus.family, corpus.schema, labelled, credit)
     return add_corpus(name, read, corpus.tables())
 
 

@@ -1,10 +1,12 @@
 """The dialogues that a training learns from, and those that it is checked on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
 from dialogue_engine.dialogue import fingerprint
 from dialogue_engine.simulation import synthetic
+from dialogue_engine.simulation.invented import PackInventor
 from dialogue_engine.training.examples import Example, TrainingSet
 from dialogue_engine.training.methods import EXAMPLES
 from dialogue_engine.training.sources import subset
@@ -13,6 +15,7 @@ from evaluation.catalog.selection import working_pack
 from evaluation.training.options import Options
 
 _DEV_EXAMPLES = 500
+_DIALOGUES_A_PACK = 8
 
 
 @dataclass(frozen=True)
@@ -33,17 +36,7 @@ def gather(options: Options) -> Material:
     real = [
         _of(corpus, options.split, left_out, options.subset, options.seed) for corpus in corpora
     ]
-    packs = {p.digest: p for corpus in corpora if options.synthetic and (p := corpus.tables())}
-    invented = [
-        TrainingSet(
-            synthetic.synthetic_dialogues(
-                pack.load(), options.synthetic // len(packs), "train", f"{pack}/{options.seed}"
-            ),
-            pack.load(),
-            "other",
-        )
-        for pack in packs.values()
-    ]
+    invented = list(_synthetic(real, options.synthetic, options.seed)) if options.synthetic else []
     dev = []
     if options.dev:
         random = Random(options.seed)
@@ -53,6 +46,22 @@ def gather(options: Options) -> Material:
     return Material(
         real, invented, dev, credits | ({"synthetic": synthetic.CREDIT} if invented else {})
     )
+
+
+def _synthetic(real: list[TrainingSet], count: int, seed: int) -> Iterator[TrainingSet]:
+    """Each corpus gets a share by its services. One without tables gets invented ones."""
+    sources = {source.pack: source for source in real}
+    inventors = {p: PackInventor(s.dialogues, p.schema) for p, s in sources.items() if not p.tables}
+    sizes = {p: len(inventors[p].services if p in inventors else p.schema) for p in sources}
+    for number, (pack, size) in enumerate(sizes.items()):
+        share, random = count * size // max(sum(sizes.values()), 1), Random(f"{seed}/{number}")
+        step = _DIALOGUES_A_PACK if pack in inventors else max(share, 1)
+        for start in range(0, share, step):
+            drawn = inventors[pack].draw(random) if pack in inventors else pack
+            key, many = f"{seed}/{number}/{start}", min(step, share - start)
+            yield TrainingSet(
+                synthetic.synthetic_dialogues(drawn, many, "train", key), drawn, "other"
+            )
 
 
 def _of(corpus: Corpus, split: str, left_out: set[str], share: float, seed: int) -> TrainingSet:

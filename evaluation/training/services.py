@@ -45,11 +45,14 @@ def check_training(name: str, options: Options) -> None:
         Corpus.named(options.dev).check_split("dev")
     elif options.patience:
         raise InputError("--patience needs --dev")
-    if (
-        options.parent
-        and (method := Checkpoint.named(options.parent).card.method) != options.method
-    ):
-        raise InputError(f"the checkpoint {options.parent} is for {method}, not {options.method}")
+    if options.parent:
+        # One method can start from what another has learnt, if their models are of one kind.
+        method = Checkpoint.named(options.parent).card.method
+        if METHODS[method].classifies != METHODS[options.method].classifies:
+            raise InputError(
+                f"the checkpoint {options.parent} is for {method}, "
+                f"whose model cannot learn {options.method}"
+            )
     if METHODS[options.method].stage != "tagger":
         check_new_name(System, name)
 

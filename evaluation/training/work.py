@@ -15,6 +15,7 @@ from tqdm import tqdm
 from dialogue_engine.errors import InputError
 from dialogue_engine.methods import METHODS
 from dialogue_engine.models import checkpoint as engine
+from dialogue_engine.schema import settable
 from dialogue_engine.training import trainer
 from dialogue_engine.training.methods import EXAMPLES
 from dialogue_engine.training.progress import PROGRESS, Progress
@@ -121,17 +122,21 @@ def _publish(
     inherited: set[str],
 ) -> None:
     options, folder = training.options, training.folder
-    services_learnt = {service for source in material.real for service in source.pack.schema}
+    learnt = {name: s for source in material.real for name, s in source.pack.schema.items()}
+    # A model that reads the schema serves any, so what it has met says nothing.
+    learnt = {} if METHODS[options.method].reads_schema else learnt
     has_multiwoz = any(source.family == "multiwoz" for source in material.real)
     card = replace(
         card,
+        method=options.method,
         data=card.data | material.credits,
         commands=(*card.commands, options.command(training.name)),
         seed=options.seed,
         minutes=round(card.minutes + progress.seconds / 60, 1),
         examples=card.examples + progress.step * options.batch_size * options.processes,
         notes=_RULE_LABELS if has_multiwoz else card.notes,
-        services=tuple(sorted({*card.services, *services_learnt})),
+        services=tuple(sorted({*card.services, *learnt})),
+        slots=tuple(sorted({*card.slots, *settable(learnt)})),
         dev_scores={},
     )
     (folder / engine.TRAINED_ON).write_text(

@@ -10,11 +10,13 @@ from dialogue_engine.corpora import read_corpus
 from dialogue_engine.methods import METHODS
 from dialogue_engine.packs.loading import read_pack
 from evaluation.catalog import outside, services
+from evaluation.catalog.endpoints import add_endpoint
 from evaluation.catalog.models import (
     BUILT_IN_CORPUS,
     BUILT_IN_PACK,
     Checkpoint,
     Corpus,
+    Endpoint,
     Pack,
     System,
 )
@@ -74,7 +76,10 @@ class CorpusAdmin(OneActionAdmin):
 
 
 class PackUpload(ModelForm):
-    file = forms.FileField(help_text="A zip with schema.json and one table per service.")
+    file = forms.FileField(
+        help_text="A spreadsheet (CSV or Excel) with a row for each thing that you offer, "
+        "or a zip with schema.json and one table per service."
+    )
 
     class Meta:
         model = Pack
@@ -156,5 +161,46 @@ class CheckpointAdmin(OneActionAdmin):
 
 @admin.register(System)
 class SystemAdmin(ModelAdmin):
-    list_display = ("name", "tracker", "policy", "responder", "is_public")
-    fields = ("name", "description", "tracker", "policy", "responder", "is_public")
+    list_display = ("name", "tracker", "endpoint", "policy", "responder", "is_public")
+    fields = ("name", "description", "tracker", "endpoint", "policy", "responder", "is_public")
+
+
+class EndpointForm(ModelForm):
+    """The secret goes in, and never comes out."""
+
+    new_secret = forms.CharField(
+        label="Secret",
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        required=False,
+        max_length=500,
+        validators=Endpoint._meta.get_field("secret").validators,
+        help_text="Sent as a bearer token. Left empty, it stays as it is, unless the address changes.",
+    )
+
+    class Meta:
+        model = Endpoint
+        fields = ("name", "url", "new_secret", "is_whole", "seconds")
+
+    def clean(self) -> None:
+        super().clean()
+        # Otherwise a new address could be used to read the old secret.
+        if self.cleaned_data.get("new_secret") or "url" in self.changed_data:
+            self.instance.secret = self.cleaned_data.get("new_secret", "")
+        if not self.instance.pk and not self.errors:
+            with as_form_error():
+                services.check_new_name(System, self.cleaned_data["name"])
+
+
+@admin.register(Endpoint)
+class EndpointAdmin(ModelAdmin):
+    form = EndpointForm
+    list_display = ("name", "is_whole", "created")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return ("name", "is_whole") if obj else ()
+
+    def save_model(self, request: HttpRequest, obj: Endpoint, form: Any, change: bool) -> None:
+        if change:
+            obj.save()
+        else:
+            add_endpoint(obj)

@@ -20,7 +20,7 @@ from evaluation.catalog.models import (
 from evaluation.runs import services, uploads
 from evaluation.runs.models import Run, Simulation, Upload
 from evaluation.runs.scoring import score_run
-from evaluation.runs.simulation import MAX_DIALOGUES, plan_simulation
+from evaluation.runs.simulation import MAX_DIALOGUES, plan_simulation, usual_wording
 from evaluation.runs.storage import load
 from evaluation.runs.tasks import dispatch
 from portal.accounts import account
@@ -92,6 +92,12 @@ class UploadForm(RunForm):
 class SimulationForm(ModelForm):
     pack = forms.ModelChoiceField(Pack.objects.all())
     count = forms.IntegerField(label="Dialogues", initial=100, min_value=1, max_value=MAX_DIALOGUES)
+    borrows = forms.BooleanField(
+        label="Real users' wording",
+        initial=True,
+        required=False,
+        help_text="From the dev split of an imported corpus that fits the pack, if there is one.",
+    )
 
     class Meta:
         model = Simulation
@@ -180,4 +186,6 @@ class SimulationAdmin(RunAdmin):
     def save_model(self, request: HttpRequest, obj: Run, form: Any, change: bool) -> None:
         if not change:
             obj.dialogues = form.cleaned_data["count"]
+            if obj.pack and form.cleaned_data["borrows"]:
+                obj.wording = usual_wording(obj.pack)
             dispatch(plan_simulation(obj, account(request)))

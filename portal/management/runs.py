@@ -1,20 +1,20 @@
 """What the commands that make runs share: working without a server, and writing the results."""
 
-import os
 import sys
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from dialogue_engine.corpora.predictions import read_references
 from dialogue_engine.dialogue import SPLITS
-from dialogue_engine.errors import InputError
 from dialogue_engine.replay import PROTOCOLS
 from evaluation.catalog.models import Corpus, Pack
 from evaluation.metrics.names import TITLES
-from evaluation.reports.formats import FORMATS, Format, report_format
+from evaluation.reports.formats import FORMATS, report_format
 from evaluation.runs.models import Run
 from portal.management.base import PortalCommand
+from portal.management.outputs import check_outputs, write_output
 
 
 class ReportCommand(PortalCommand):
@@ -35,11 +35,11 @@ class ReportCommand(PortalCommand):
         if options["predictions"]:
             outputs.append((options["predictions"], FORMATS["predictions.json"]))
         inputs = [options[name] for name in ("file", "references") if options.get(name)]
-        _check_outputs([path for path, _ in outputs], inputs)
+        check_outputs([path for path, _ in outputs], inputs)
         run = self.make(options)
         self._show(run)
         for path, format in outputs:
-            _write(run, path, format)
+            write_output(path, partial(format.write, run))
 
     def _show(self, run: Run) -> None:
         report = run.report
@@ -75,24 +75,3 @@ class CorpusCommand(ReportCommand):
         if options["references"]:
             run.references = read_references(options["references"], corpus.family)
         return run
-
-
-def _check_outputs(paths: list[Path], inputs: list[Path]) -> None:
-    """A bad path is found before the work, not after it."""
-    taken = [path.resolve() for path in inputs]
-    for path in paths:
-        if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-            raise InputError(
-                f"cannot write {path}: it must be a file in a folder that you can write to"
-            )
-        if path.resolve() in taken:
-            raise InputError(f"cannot write {path}: this command already uses that file")
-        taken.append(path.resolve())
-
-
-def _write(run: Run, path: Path, format: Format) -> None:
-    try:
-        with path.open("wb") as file:
-            format.write(run, file)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}. Run {run.pk} is stored") from None

@@ -46,18 +46,6 @@ def review(request: HttpRequest, key: str, pk: int) -> HttpResponse:
     return render(request, "annotation/review.html", context)
 
 
-@login_required
-def correct(request: HttpRequest, pk: int) -> HttpResponse:
-    """The same form, in the inspector beside a conversation."""
-    turn = get_object_or_404(Turn.objects.done(), pk=pk)
-    form = _judged_form(request, turn)
-    if form.is_valid():
-        return render(
-            request, "turns/inspector.html", {"inspected": inspect_turn(turn), "saved": True}
-        )
-    return render(request, "annotation/correct.html", {"form": form})
-
-
 def _queue(key: str) -> Queue:
     if queue := find_queue(key):
         return queue

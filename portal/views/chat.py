@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -9,44 +9,38 @@ from django.views.decorators.http import require_POST, require_safe
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs.phrases import Phrases, listing
 from evaluation.annotation import services as annotation
-from evaluation.catalog.models import BUILT_IN_PACK, DEFAULT_SYSTEM, Pack, System
+from evaluation.catalog.models import BUILT_IN_PACK, Pack, System
+from evaluation.catalog.services import system_for
 from evaluation.conversations import services
-from evaluation.conversations.models import Conversation, ConversationQuerySet, Turn
-from portal.accounts import account, owner_key, owner_of
+from evaluation.conversations.models import Turn
+from portal.accounts import account, owner_of
 from portal.inspector import inspect_turn
 from portal.transcript import transcript
+from portal.visibility import own_chats, readable_turns
 
 _EARLIER_CHATS = 30
 
 
-def _mine(request: HttpRequest) -> ConversationQuerySet:
-    return Conversation.objects.owned_by(owner_key(request.user, request.session))
-
-
-def _systems(request: HttpRequest) -> list[System]:
-    usable = Q() if request.user.is_authenticated else Q(is_public=True)
-    return list(System.objects.filter(usable).select_related("tracker", "policy", "responder"))
-
-
 @require_safe
 def chat(request: HttpRequest, key: UUID | None = None) -> HttpResponse:
-    mine = _mine(request).order_by("-pk")
+    mine = own_chats(request).order_by("-pk")
     conversation = get_object_or_404(mine, key=key) if key else mine.first()
-    systems, packs = _systems(request), list(Pack.objects.open_to(request.user))
+    systems = list(System.objects.open_to(request.user))
+    packs = list(Pack.objects.open_to(request.user))
     if conversation is None:
-        offered = [(s, p) for s in systems for p in packs if s.can_serve(p.services)]
-        offered.sort(
-            key=lambda pair: (pair[0].name != DEFAULT_SYSTEM, pair[1].name != BUILT_IN_PACK)
-        )
+        packs.sort(key=lambda pack: pack.name != BUILT_IN_PACK)
+        offered = next(((s, pack) for pack in packs if (s := system_for(pack, systems))), None)
         if not offered:
             return render(request, "chat/closed.html")
-        conversation = services.start_chat(*offered[0], owner_of(request))
+        conversation = services.start_chat(*offered, owner_of(request))
     assert conversation.pack is not None
     pack, turns = conversation.pack.load(), transcript(conversation, request.user)
     answered = [turn for turn in turns if turn.status == Turn.Status.DONE]
     opening = Turn.objects.filter(conversation=OuterRef("pk"), index=0).values("record")
     earlier = (
-        _mine(request).annotate(opening=Subquery(opening), size=Count("turns")).filter(size__gt=0)
+        own_chats(request)
+        .annotate(opening=Subquery(opening), size=Count("turns"))
+        .filter(size__gt=0)
     )
     context = {
         "conversation": conversation,
@@ -63,9 +57,12 @@ def chat(request: HttpRequest, key: UUID | None = None) -> HttpResponse:
 
 @require_POST
 def new_chat(request: HttpRequest) -> HttpResponse:
-    system = next((s for s in _systems(request) if s.name == request.POST.get("system")), None)
+    systems = list(System.objects.open_to(request.user))
     packs = Pack.objects.open_to(request.user)
     pack = next((p for p in packs if p.name == request.POST.get("pack")), None)
+    system = next((s for s in systems if s.name == request.POST.get("system")), None)
+    if pack and not request.POST.get("system"):
+        system = system_for(pack, systems)
     try:
         if system is None or pack is None:
             raise InputError("That system or pack is not open to you.")
@@ -77,27 +74,20 @@ def new_chat(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def delete_chat(request: HttpRequest, key: UUID) -> HttpResponse:
-    get_object_or_404(_mine(request), key=key).delete()
+    get_object_or_404(own_chats(request), key=key).delete()
     messages.success(request, "The conversation is deleted, with its ratings and bookings.")
     return redirect("home")
 
 
 @require_safe
 def inspector(request: HttpRequest, pk: int) -> HttpResponse:
-    """Annotators read every turn. A visitor reads only their own."""
-    turns = Turn.objects.done().select_related("conversation")
-    if not request.user.is_authenticated:
-        turns = turns.filter(conversation__in=_mine(request))
-    return render(
-        request,
-        "turns/inspector.html",
-        {"inspected": inspect_turn(get_object_or_404(turns, pk=pk))},
-    )
+    turn = get_object_or_404(readable_turns(request), pk=pk)
+    return render(request, "turns/inspector.html", {"inspected": inspect_turn(turn)})
 
 
 @require_POST
 def rate(request: HttpRequest, pk: int) -> HttpResponse:
-    turn = get_object_or_404(Turn.objects.done().filter(conversation__in=_mine(request)), pk=pk)
+    turn = get_object_or_404(Turn.objects.done().filter(conversation__in=own_chats(request)), pk=pk)
     try:
         rating = int(request.POST.get("rating", ""))
         annotation.rate(turn, account(request) if request.user.is_authenticated else None, rating)

@@ -1,10 +1,14 @@
+from functools import partial
+
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from dialogue_engine.context import contexts_of
+from evaluation.catalog.export import write_corpus
 from evaluation.catalog.models import Corpus, CorpusDialogue
 from portal.accounts import researcher_required
+from portal.downloads import attachment
 from portal.inspector import marked_state
 
 _PAGE = 30
@@ -40,3 +44,9 @@ def dialogue_page(request: HttpRequest, pk: int) -> HttpResponse:
         (c.turn, marked_state(c.previous_state, c.state)) for c in contexts_of(stored.record.turns)
     ]
     return render(request, "corpora/dialogue.html", {"stored": stored, "turns": turns})
+
+
+@researcher_required
+def download(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    corpus = get_object_or_404(Corpus, pk=pk)
+    return attachment(corpus.name, "jsonl", "application/jsonl", partial(write_corpus, corpus))

@@ -1,13 +1,6 @@
-import asyncio
-import tempfile
-from collections.abc import AsyncIterator
-from typing import IO
-
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -18,6 +11,7 @@ from evaluation.runs import services
 from evaluation.runs.models import Run
 from evaluation.runs.tasks import dispatch
 from portal.accounts import researcher_required
+from portal.downloads import attachment
 
 _PAGE = 30
 _COLUMNS = 4
@@ -70,20 +64,5 @@ def download(request: HttpRequest, pk: int, ending: str) -> StreamingHttpRespons
     run = get_object_or_404(Run.objects.done(), pk=pk)
     if ending not in FORMATS:
         raise Http404
-    file = tempfile.TemporaryFile()  # noqa: SIM115 - the stream closes it
-    FORMATS[ending].write(run, file)
-    name = f"{slugify(f'run {run.pk} {run.name} {run.corpus} {run.split}')}.{ending}"
-    headers = {
-        "Content-Type": FORMATS[ending].content_type,
-        "Content-Length": str(file.seek(0, 2)),
-        "Content-Disposition": content_disposition_header(True, name) or "",
-    }
-    return StreamingHttpResponse(_blocks(file), headers=headers)
-
-
-async def _blocks(file: IO[bytes]) -> AsyncIterator[bytes]:
-    """Under ASGI, Django would read an ordinary file into memory whole."""
-    with file:
-        file.seek(0)
-        while block := await asyncio.to_thread(file.read, 1 << 18):
-            yield block
+    title, format = f"run {run.pk} {run.name} {run.corpus} {run.split}", FORMATS[ending]
+    return attachment(title, ending, format.content_type, lambda file: format.write(run, file))

@@ -26,6 +26,7 @@ def tables(request: HttpRequest, name: str = BUILT_IN_PACK) -> HttpResponse:
     phrases, columns = Phrases(pack, service), pack.columns.get(service, ())
     context = {
         "pack": stored,
+        "packs": Pack.objects.open_to(request.user),
         "about": pack.settings,
         "tabs": {each: Phrases(pack, each).plural for each in pack.schema},
         "service": pack.schema[service],

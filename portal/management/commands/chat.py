@@ -8,8 +8,8 @@ from django.core.management import CommandError
 
 from dialogue_engine import dialogue
 from dialogue_engine.errors import InputError
-from evaluation.catalog.models import BUILT_IN_PACK, DEFAULT_SYSTEM, Pack, System
-from evaluation.catalog.services import load_models
+from evaluation.catalog.models import BUILT_IN_PACK, Pack
+from evaluation.catalog.services import load_models, named_or_usual_system
 from evaluation.conversations import services
 from evaluation.conversations.answering import answer_waiting
 from evaluation.conversations.models import Conversation, Turn
@@ -20,13 +20,13 @@ class Command(PortalCommand):
     help = "Chat: a line in, a reply out. A blank line starts a new conversation."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--system", default=DEFAULT_SYSTEM)
+        parser.add_argument("--system", help="default: the first that can serve the pack")
         parser.add_argument("--pack", default=BUILT_IN_PACK)
         parser.add_argument("--json", action="store_true", help="print one object a turn")
 
     def handle(self, **options: Any) -> None:
-        system, pack = System.named(options["system"]), Pack.named(options["pack"])
-        system.check_serves_pack(pack)
+        pack = Pack.named(options["pack"])
+        system = named_or_usual_system(options["system"], pack)
         load_models(system)
         if sys.stdin.isatty():
             print("Type a message. A blank line starts again; Ctrl+D ends.", file=sys.stderr)

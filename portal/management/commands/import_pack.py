@@ -8,7 +8,7 @@ from portal.management.base import PortalCommand
 
 
 class Command(PortalCommand):
-    help = "Import a pack: a folder or zip with schema.json and one table per service."
+    help = "Import a pack: a folder or zip with schema.json and tables, or a lone spreadsheet."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path)

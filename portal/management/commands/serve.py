@@ -25,7 +25,7 @@ class Command(PortalCommand):
         import uvicorn
 
         from portal.asgi import application
-        from portal.workers import load_public_models
+        from portal.workers import load_default_models
 
         listener = _listen(host, port)
         shown = f"[{host}]" if ":" in host else host
@@ -37,7 +37,7 @@ class Command(PortalCommand):
                 )
         settings.ALLOWED_HOSTS.append(shown)
         if settings.EMBEDDED:
-            load_public_models()
+            load_default_models()
         address = settings.PORTAL_URL or f"http://{shown}:{listener.getsockname()[1]}"
         print(f"Dialogue Portal is at {address}/ (data in {settings.DATA_DIR})", flush=True)
         if path := setup_path():

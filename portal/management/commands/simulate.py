@@ -3,10 +3,11 @@ from typing import Any
 
 from dialogue_engine.dialogue import SPLITS
 from dialogue_engine.errors import InputError
-from evaluation.catalog.models import BUILT_IN_PACK, DEFAULT_SYSTEM, Pack, System
+from evaluation.catalog.models import BUILT_IN_PACK, Corpus, Pack
+from evaluation.catalog.services import named_or_usual_system
 from evaluation.runs.models import Run
 from evaluation.runs.services import work_through
-from evaluation.runs.simulation import MAX_DIALOGUES, plan_simulation
+from evaluation.runs.simulation import MAX_DIALOGUES, plan_simulation, usual_wording
 from portal.management.base import positive
 from portal.management.runs import ReportCommand
 
@@ -16,11 +17,13 @@ class Command(ReportCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("--system", default=DEFAULT_SYSTEM)
+        add("--system", help="default: the first that can serve the pack")
         add("--pack", default=BUILT_IN_PACK)
         add("--dialogues", type=positive, default=100)
         add("--seed", type=int, default=0)
         add("--split", choices=SPLITS, default="test", help="of the corpus that this leaves behind")
+        about = "whose dev split the users borrow from, or none (default: the best that fits)"
+        add("--wording", metavar="CORPUS", help=about)
         super().add_arguments(parser)
 
     def make(self, options: dict[str, Any]) -> Run:
@@ -28,6 +31,9 @@ class Command(ReportCommand):
             raise InputError(
                 f"--dialogues can be {MAX_DIALOGUES:,} at most, and --seed is 0 or more"
             )
-        system, pack = System.named(options["system"]), Pack.named(options["pack"])
+        pack, wording = Pack.named(options["pack"]), options["wording"]
+        system = named_or_usual_system(options["system"], pack)
         given = {name: options[name] for name in ("dialogues", "seed", "split")}
+        if wording != "none":
+            given["wording"] = Corpus.named(wording) if wording else usual_wording(pack)
         return work_through(plan_simulation(Run(system=system, pack=pack, **given)))

@@ -22,7 +22,7 @@ class Command(PortalCommand):
         from portal import workers
 
         if queue == "chat":
-            workers.load_public_models()
+            workers.load_default_models()
         workers.pick_up_unfinished(queue)
         print(f"The {queue} worker is ready.", flush=True)
         name = f"{queue}@{socket.gethostname()}"

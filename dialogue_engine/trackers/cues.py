@@ -1,4 +1,4 @@
-"""Rule labels for the user acts that MultiWOZ lacks or marks unreliably.
+"""Rule labels for user acts, where a corpus or an endpoint gives none that can be relied on.
 
 The rules label only the plain cases and abstain on the rest, which then stay out of the loss.
 Their worth is in the many real turns that plainly hold no request or reply at all.

@@ -1,0 +1,144 @@
+"""A system, or a tracker, that answers over HTTP. docs/systems.md describes the protocol."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from ssl import SSLContext
+from typing import Annotated
+
+import httpx2
+import msgspec
+from msgspec import Meta, Struct
+
+from dialogue_engine import state as states
+from dialogue_engine.acts import Act
+from dialogue_engine.context import Context
+from dialogue_engine.dialogue import ModelCall, TurnType
+from dialogue_engine.errors import InputError
+from dialogue_engine.files import parse_json
+from dialogue_engine.packs.pack import Pack
+from dialogue_engine.packs.rows import acts_in, with_rows
+from dialogue_engine.systems import Endpoint
+from dialogue_engine.trackers.cues import label_replies, label_requests
+from dialogue_engine.trackers.reading import chitchat_turn, task_turn
+
+PROTOCOL = 1
+MAX_REPLY_BYTES = 256 * 1024
+
+_AT_ONCE = 8
+
+
+class _Reply(Struct):
+    type: TurnType | None = None
+    state: dict[str, dict[str, str | int | None]] | None = None
+    intents: dict[str, str] | None = None
+    user_acts: list[str] | None = None
+    acts: list[str] | None = None
+    response: Annotated[str, Meta(max_length=5000)] | None = None
+    delexicalised: str | None = None
+
+
+@dataclass(frozen=True)
+class EndpointStage:
+    """A turn that gets no usable reply records why, and the others go on."""
+
+    endpoint: Endpoint
+    pack: Pack
+
+    def __call__(self, contexts: Sequence[Context]) -> list[Context]:
+        return asyncio.run(self._ask_all(contexts))
+
+    async def _ask_all(self, contexts: Sequence[Context]) -> list[Context]:
+        places = asyncio.Semaphore(_AT_ONCE)
+        # It follows no redirect and uses no proxy, so the secret goes to its own address alone.
+        async with httpx2.AsyncClient(verify=_tls(), trust_env=False, timeout=None) as client:
+
+            async def ask(context: Context) -> Context:
+                async with places:
+                    return await self._ask(client, context)
+
+            return await asyncio.gather(*map(ask, contexts))
+
+    async def _ask(self, client: httpx2.AsyncClient, context: Context) -> Context:
+        request, reply = self._request(context), ""
+        try:
+            async with asyncio.timeout(self.endpoint.seconds):
+                reply = await self._post(client, request)
+            done = self._read(context, parse_json(reply, _Reply, "its reply is malformed"))
+        except TimeoutError:
+            done = context.having(failure=f"it did not answer in {self.endpoint.seconds:g} s")
+        except httpx2.HTTPError as error:
+            done = context.having(failure=f"it could not be reached ({type(error).__name__})")
+        except InputError as error:
+            done = context.having(failure=str(error)[:150])
+        # The history is in the earlier turns already, and would make each record longer.
+        return done.having(calls=(ModelCall("endpoint", context.turn.utterance, reply[:5000]),))
+
+    def _request(self, context: Context) -> bytes:
+        history = [
+            {"utterance": turn.utterance, "state": turn.state, "response": turn.response}
+            for turn in context.history
+        ]
+        return msgspec.json.encode(
+            {
+                "protocol": PROTOCOL,
+                "dialogue": context.dialogue,
+                "services": context.frames or list(self.pack.schema),
+                "history": history,
+                "state": context.previous_state,
+                "utterance": context.turn.utterance,
+            }
+        )
+
+    async def _post(self, client: httpx2.AsyncClient, request: bytes) -> str:
+        secret = self.endpoint.secret
+        headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
+        headers |= {"Authorization": f"Bearer {secret}"} if secret else {}
+        async with client.stream(
+            "POST", self.endpoint.url, content=request, headers=headers
+        ) as got:
+            if not got.is_success:
+                raise InputError(f"it answered with status {got.status_code}")
+            body = b""
+            async for block in got.aiter_raw():
+                if len(body := body + block) > MAX_REPLY_BYTES:
+                    raise InputError(f"its reply is over {MAX_REPLY_BYTES >> 10} KiB")
+        text = body.decode("utf-8-sig", "replace")
+        return text.replace(secret, "[secret]") if secret else text
+
+    def _read(self, context: Context, reply: _Reply) -> Context:
+        needed = "response" if self.endpoint.is_whole else "state"
+        if getattr(reply, needed) in (None, ""):
+            raise InputError(f"its reply has no {needed}")
+        if reply.state is not None:
+            context = self._tracked(context, reply)
+        if not self.endpoint.is_whole:
+            return context
+        acts = (
+            acts_in(reply.response or "", context, self.pack)
+            if reply.acts is None
+            else with_rows(list(map(Act.parse, reply.acts)), context, self.pack)
+        )
+        return context.having(acts=acts, response=reply.response, delexicalised=reply.delexicalised)
+
+    def _tracked(self, context: Context, reply: _Reply) -> Context:
+        """The state stays as it was given, so that the figures are the endpoint's own."""
+        state = states.build(
+            (service, slot, "" if value is None else str(value))
+            for service, slots in (reply.state or {}).items()
+            for slot, value in slots.items()
+        )
+        acts = list(map(Act.parse, reply.user_acts or ()))
+        if reply.user_acts is None:  # The rule policy cannot go on without a yes or a no.
+            requests = label_requests(context.having(state=state), self.pack)
+            acts = [*(requests or ()), *(label_replies(context.turn.utterance) or ())]
+        if reply.type == "chitchat":
+            return chitchat_turn(context, acts).having(state=state)
+        return task_turn(context, state, acts, intents=reply.intents)
+
+
+@cache
+def _tls() -> SSLContext:
+    """Reading the certificates takes longer than most requests do."""
+    return httpx2.create_ssl_context()
