@@ -60,7 +60,9 @@ def invented(acts: Iterable[Act], response: str, pack: Pack, also_known: str = "
     stated = [w for w in counted if any(map(str.isdigit, w))] + words(
         " ".join(_CAPITALISED.findall(response))
     )
-    places = set(pack.names.mentions(response)) - set(pack.names.mentions(carried))
+    # By sentence, as one's end and the next one's start can look like a misspelt name.
+    named = {name for part in re.split(r"[.?!] ", response) for name in pack.names.mentions(part)}
+    places = named - set(pack.names.mentions(carried))
     return [word for word in stated if word not in known] + sorted(place.name for place in places)
 
 

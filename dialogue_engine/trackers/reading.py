@@ -9,7 +9,7 @@ from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import Service
 from dialogue_engine.state import State, Triple
 from dialogue_engine.trackers.evidence import ruled_out
-from dialogue_engine.trackers.references import resolved
+from dialogue_engine.trackers.references import resolved, subject_of_question
 
 
 def allowed(items: Iterable[Triple], pack: Pack) -> Iterator[Triple]:
@@ -39,6 +39,8 @@ def task_turn(context: Context, state: State, acts: Iterable[Act], **fields: obj
 
 def with_references(context: Context, pack: Pack) -> Context:
     """Add to a task turn what its "there" or "the same area" stands for, and what it refuses."""
+    if subject := subject_of_question(context, pack):
+        return task_turn(context, context.previous_state, [Act(subject, "request")])
     (items, acts), refused = resolved(context, pack), list(ruled_out(context, pack))
     if not (items or acts or refused):
         return context

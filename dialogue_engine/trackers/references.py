@@ -19,6 +19,7 @@ _THERE = re.compile(
 )
 _SAME = re.compile(r"\bsame (part of town|side of town|\w+)|\b(nearby|close by|near (?:it|there))")
 _PLACE_WORDS = ("part of town", "side of town", "location", "neighbourhood")
+_OF_THE_OFFER = re.compile(r"(?:\w+,? )?(?:does it|do they|has it) (?:have|got|offer|come with)\b")
 _WANTS = r"\b(?:an?|some|any|also|and)\b(?: \w+){{0,2}} (?:{})s?\b"
 
 
@@ -36,6 +37,14 @@ def resolved(context: Context, pack: Pack) -> tuple[list[Triple], list[Act]]:
         for item in finder(text, service, offered, context, pack)
     ]
     return items, [Act(service, "inform") for service in forgotten]
+
+
+def subject_of_question(context: Context, pack: Pack) -> str:
+    """Return whose fact "does it have a pool?" asks for, if it was taken for another search."""
+    if not pack.tables or not _OF_THE_OFFER.match(context.turn.utterance.lower()):
+        return ""
+    subject, changed = [*_offered(context, pack)][-1:], {item[0] for item in context.changes}
+    return subject[0] if subject and changed and subject[0] not in context.services() else ""
 
 
 def _offered(context: Context, pack: Pack) -> dict[str, Row]:

@@ -128,7 +128,8 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
         real = sum(turn.is_borrowed for turn in meant) / max(len(meant), 1)
         yield (
             f"{real:.0%} of the users' turns are in real users' words. The rest come from a "
-            "fixed stock that the shipped trackers were trained on, so people will succeed less often."
+            "fixed stock that the shipped trackers were trained on, "
+            "so people will succeed less often."
         )
     if run.corpus.layout == SAMPLE:
         yield (

@@ -44,7 +44,7 @@ HELP = {
     "split": "train, or dev for labels that train lacks; never test",
     "hold_out": "a corpus whose dialogues are left out",
     "subset": "the share of each domain's dialogues to use, drawn with the seed",
-    "synthetic": "how many simulated dialogues to add, on the corpora's own tables or on invented ones",
+    "synthetic": "how many simulated dialogues to add, on the corpora's tables or on invented ones",
     "steps": "how many batches to learn from",
     "batch_size": "examples in a batch, for each process",
     "learning_rate": "about 1.5e-3 suits LoRA, and 6e-4 all weights",

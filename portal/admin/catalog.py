@@ -174,7 +174,7 @@ class EndpointForm(ModelForm):
         required=False,
         max_length=500,
         validators=Endpoint._meta.get_field("secret").validators,
-        help_text="Sent as a bearer token. Left empty, it stays as it is, unless the address changes.",
+        help_text="Sent as a bearer token. Left empty, it stays, unless the address changes.",
     )
 
     class Meta:

@@ -45,7 +45,7 @@ def test_a_trackers_target_reads_back_as_its_turn(town, method):
                 .format.read_outputs(blank, TARGETS[method](context, town), town)
                 .turn
             )
-            assert (read.state, read.intents) == (context.turn.state, context.turn.intents)
+            assert (read.state, read.intents) == (context.turn.state, context.turn.intents or {})
             assert read.requested == {pair for pair in context.turn.requested if pair[1]}
 
 

@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -126,3 +127,26 @@ def test_a_stay_takes_capacity_on_each_of_its_nights(town, day, fits):
         return Booking("R", "hotel", 0, {"bookday": first, "bookstay": nights, "bookpeople": "2"})
 
     assert has_room(pack, stay(day, "1"), [stay("saturday", "3")]) == fits
+
+
+PLANTS = [
+    ["Name", "Light", "Price", "Capacity"],
+    ["Boston Fern", "shade", "£12", "3"],
+    ["Aloe", "sun", "£8", "5"],
+    ["Ivy", "shade", "£6", "9"],
+    ["Jade", "sun", "£15", "2"],
+]
+
+
+def test_a_lone_spreadsheet_is_a_pack_whether_csv_or_excel(tmp_path):
+    write(tmp_path, {"plants.csv": "\n".join(map(";".join, [["Stock list"], [], *PLANTS]))})
+    book = openpyxl.Workbook()
+    book.active.title = "Plants"
+    for row in PLANTS:
+        book.active.append([int(cell) if cell.isdecimal() else cell for cell in row])
+    book.save(tmp_path / "plants.xlsx")
+    plain, excel = (read_pack(tmp_path / f"plants.{ending}") for ending in ("csv", "xlsx"))
+    assert (plain.schema, plain.tables) == (excel.schema, excel.tables)
+    assert plain.schema["plants"].slot["light"].possible_values == ("shade", "sun")
+    # A price is an upper bound, and the one that is named need not be in the table.
+    assert sorted(matches(plain, "plants", {"price": "£10"})) == [1, 2]

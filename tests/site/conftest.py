@@ -94,3 +94,11 @@ def predicted(area="north", **more):
 @pytest.fixture
 def run(scored, multiwoz):
     return scored(multiwoz, {"test1": predicted(), "test2": predicted("south")})
+
+
+def as_shown(response):
+    """What a browser would post for a review form that is left as it is."""
+    form = response.context["form"]
+    data = {field.name: field.value() or "" for field in form}
+    parts = ("service", "intent", "slot", "value")
+    return data | {f"act_{part}": [getattr(act, part) for act in form.acts] for part in parts}

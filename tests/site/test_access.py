@@ -6,6 +6,7 @@ from django.core.management import call_command
 from django.test import Client
 from django.urls import URLPattern, reverse
 
+from evaluation.conversations.models import Branch
 from evaluation.training.options import Options
 from evaluation.training.services import plan_training
 from portal.urls import urlpatterns
@@ -17,14 +18,17 @@ EVERYONE, STAFF = set(ROLES), {ANNOTATOR, RESEARCHER}
 def test_who_can_open_what(visitor, annotator, researcher, run):
     turn, dialogue = visitor.turn.pk, run.conversations.first().gold_id
     training = plan_training("mine", Options("tracker", ("town",)))
+    branch = Branch.objects.create(turn=visitor.turn, owner=visitor.chat.owner)
     pages = {
+        ("branch", branch.pk): {OWNER},
+        ("download_corpus", run.corpus_id): {RESEARCHER},
         ("home",): EVERYONE,
         ("tables",): EVERYONE,
         ("tables", "multiwoz"): STAFF,
         ("login",): EVERYONE,
         ("chat", visitor.chat.key): {OWNER},
         ("inspector", turn): STAFF | {OWNER},
-        ("correct", turn): STAFF,
+        ("correct", turn): STAFF | {OWNER},
         ("queues",): STAFF,
         ("next_turn", "chats"): STAFF,
         ("review", "chats", turn): STAFF,
@@ -44,6 +48,7 @@ def test_who_can_open_what(visitor, annotator, researcher, run):
         ("admin:index",): {RESEARCHER},
     }
     actions = {
+        ("replay", turn): STAFF | {OWNER},
         ("rate", turn): {OWNER},
         ("cancel_run", run.pk): {RESEARCHER},
         ("resume_run", run.pk): {RESEARCHER},

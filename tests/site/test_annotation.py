@@ -4,15 +4,7 @@ from django.urls import reverse
 from evaluation.annotation.models import Judgement
 from evaluation.conversations.models import Turn
 from evaluation.reports.reading import current_report
-from tests.site.conftest import predicted
-
-
-def as_shown(response):
-    """What a browser would post for a review form that is left as it is."""
-    form = response.context["form"]
-    data = {field.name: field.value() or "" for field in form}
-    parts = ("service", "intent", "slot", "value")
-    return data | {f"act_{part}": [getattr(act, part) for act in form.acts] for part in parts}
+from tests.site.conftest import as_shown, predicted
 
 
 @pytest.fixture
