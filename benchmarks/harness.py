@@ -11,13 +11,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
 from pathlib import Path
+from typing import Any
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 from uuid import uuid4
 
+import httpx2
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Origin
 
 ROOT = Path(__file__).resolve().parent.parent
+
+PASSWORD = "a long enough password"
 
 _DIRECT = ProxyHandler({})
 
@@ -46,15 +50,17 @@ class Portal:
     port: int = field(default_factory=free_port)
     processes: dict[str, subprocess.Popen[bytes]] = field(default_factory=dict)
 
+    _clients: dict[str, httpx2.Client] = field(default_factory=dict)
+
     @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
 
-    def env(self) -> dict[str, str]:
+    def env(self, host: str = "data") -> dict[str, str]:
         """Never the database or the address of a portal that is really in use."""
         outside = ("DATABASE_URL", "REDIS_URL", "PORTAL_URL", "DJANGO_SETTINGS_MODULE")
         inherited = {name: value for name, value in os.environ.items() if name not in outside}
-        return inherited | {"PORTAL_DATA_DIR": str(self.folder / "data")} | self.environment
+        return inherited | {"PORTAL_DATA_DIR": str(self.folder / host)} | self.environment
 
     def run(self, *args: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
         command = [*self.program, *map(str, args)]
@@ -68,11 +74,31 @@ class Portal:
             timeout=600,
         )
 
-    def serve(self) -> None:
-        self._start("server", self._is_healthy, "serve", "--port", str(self.port))
+    def shell(self, code: str) -> str:
+        done = self.run("shell", "--verbosity=0", "-c", code)
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        return done.stdout.strip()
 
-    def work(self, queue: str) -> None:
-        self._start(queue, lambda: "is ready" in self.log(queue), "worker", queue)
+    def api(self, name: str = "lead") -> httpx2.Client:
+        """Return a client of the API. The account `lead` is a researcher, and any other is not."""
+        if name not in self._clients:
+            kind = "superuser" if name == "lead" else "user"
+            made = f"User.objects.create_{kind}({name!r}, password={PASSWORD!r})"
+            headers = {
+                "Authorization": f"Bearer {self.shell(f'print(ApiToken.objects.issue({made}))')}"
+            }
+            self._clients[name] = httpx2.Client(
+                base_url=f"{self.url}/api", headers=headers, trust_env=False, timeout=120
+            )
+        return self._clients[name]
+
+    def serve(self) -> None:
+        self._start("server", self.is_healthy, "serve", "--port", str(self.port))
+
+    def work(self, queue: str, name: str = "") -> None:
+        name = name or queue
+        self._start(name, lambda: "is ready" in self.log(name), "worker", queue)
 
     def log(self, name: str = "server") -> str:
         return (self.folder / f"{name}.log").read_text()
@@ -87,15 +113,16 @@ class Portal:
             self.kill(name)
 
     def _start(self, name: str, is_ready: Callable[[], bool], *args: str) -> None:
+        environment = self.env("data" if name == "server" else f"data of {name}")
         with (self.folder / f"{name}.log").open("w") as log:
             process = self.processes[name] = subprocess.Popen(
-                [*self.program, *args], env=self.env(), cwd=self.folder, stdout=log, stderr=log
+                [*self.program, *args], env=environment, cwd=self.folder, stdout=log, stderr=log
             )
         wait_until(lambda: is_ready() or process.poll() is not None, lambda: self.log(name))
         if process.poll() is not None:
             raise RuntimeError(self.log(name))
 
-    def _is_healthy(self) -> bool:
+    def is_healthy(self) -> bool:
         try:
             with build_opener(_DIRECT).open(f"{self.url}/healthz", timeout=0.5):
                 return True
@@ -133,3 +160,17 @@ def say(chat: ClientConnection, message: str, key: str = "") -> str:
     while not settled.search(html := str(chat.recv(timeout=90))):
         pass
     return html
+
+
+def finished(api: httpx2.Client, run: int) -> dict[str, Any]:
+    """Follow a run to its end."""
+    seen: dict[str, Any] = {}
+
+    def has_ended() -> bool:
+        response = api.get(f"/runs/{run}")
+        seen.update(response.json() if response.is_success else {})
+        time.sleep(0.15)
+        return seen.get("status") in ("done", "failed", "cancelled")
+
+    wait_until(has_ended, lambda: str(seen), 900)
+    return seen

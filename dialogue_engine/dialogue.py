@@ -64,6 +64,8 @@ class Turn(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
     failure: str = ""
     # Whether a simulated user spoke in a real one's words.
     is_borrowed: bool = False
+    # Whether no one has checked its labels, so that it only gives other turns their history.
+    is_context: bool = False
 
     @property
     def requested(self) -> set[tuple[str, str]]:

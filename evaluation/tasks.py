@@ -11,6 +11,10 @@ def send_later(task: Task, *args: object) -> None:
     transaction.on_commit(lambda: task.apply_async(args, retry=False), robust=True)
 
 
+# The queues whose worker in this process has a task in hand.
+busy: set[str] = set()
+
+
 class DatabaseTask(Task):  # type: ignore[misc]
     """Waits for a database that is away, and gives its connection back when it is done."""
 
@@ -20,7 +24,9 @@ class DatabaseTask(Task):  # type: ignore[misc]
     max_retries = 40
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        busy.add(self.queue)
         try:
             return self.run(*args, **kwargs)
         finally:
+            busy.discard(self.queue)
             close_old_connections()

@@ -18,8 +18,8 @@ from django.urls import path
 
 from evaluation.conversations.events import use_loop
 from portal import workers
+from portal.bodies import Message, Receive, Send, limit_bodies
 from portal.consumers import ChatConsumer
-from portal.middleware import Message, Receive, Send, limit_bodies
 
 
 @receiver(request_finished)

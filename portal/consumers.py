@@ -11,13 +11,13 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 from django.template.loader import render_to_string
-from kombu.exceptions import OperationalError as BrokerError
 
 from dialogue_engine.errors import InputError
 from evaluation.conversations import services
 from evaluation.conversations.events import announce, group_name
 from evaluation.conversations.models import Conversation, Turn
-from evaluation.conversations.tasks import answer_turns
+from evaluation.conversations.tasks import wake_a_worker
+from portal import throttle
 from portal.accounts import owner_key
 from portal.inspector import inspect_turn
 from portal.transcript import transcript
@@ -88,11 +88,12 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         return Conversation.objects.owned_by(owner).filter(key=key).first()
 
     def _take(self, incoming: Incoming) -> None:
+        throttle.check("messages", (self.scope.get("client") or [""])[0])
         if incoming.retry is None:
             turn = services.send(self.conversation, incoming.message, incoming.key)
         else:
             turn = services.retry(self.conversation, incoming.retry)
-        _wake_a_worker()
+        wake_a_worker()
         announce(turn, turn.status)  # For the same conversation in other tabs.
 
     async def _show(self, whole: bool = False) -> None:
@@ -109,13 +110,14 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         if not turns and not whole:
             return ""
         answered = [turn for turn in turns if turn.status == Turn.Status.DONE]
+        inspects = answered and not whole and not self.conversation.in_study
         context = {
             "conversation": self.conversation,
             "user": user,
             "whole": whole,
             "new": [turn for turn in turns if turn.index not in self._shown],
             "changed": [turn for turn in turns if turn.index in self._shown],
-            "inspected": inspect_turn(answered[-1]) if answered and not whole else None,
+            "inspected": inspect_turn(answered[-1]) if inspects else None,
         }
         self._shown |= {turn.index: turn.status for turn in turns}
         return render_to_string("chat/update.html", context)
@@ -128,7 +130,7 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
                 if Turn.Status.WAITING in self._shown.values():
                     await in_thread(services.fail_overdue, self.conversation)
                     await self._show()
-                    await in_thread(_wake_a_worker)
+                    await in_thread(wake_a_worker)
         except Exception:
             logger.exception("Lost track of %s", self.conversation)
             await self.close(_TRY_AGAIN)
@@ -142,13 +144,6 @@ def _read(text: str) -> Incoming:
     if incoming.key and not (len(incoming.key) <= 64 and incoming.key.isalnum()):
         raise InputError("A message's key is up to 64 letters and digits.")
     return incoming
-
-
-def _wake_a_worker() -> None:
-    try:
-        answer_turns.apply_async(retry=False)
-    except BrokerError as error:
-        logger.warning("The broker is away, so a turn must wait: %s", error)
 
 
 def _is_our_origin(headers: dict[bytes, bytes]) -> bool:

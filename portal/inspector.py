@@ -44,7 +44,7 @@ def inspect_turn(turn: Turn) -> Inspected:
         turn,
         record,
         marked_state((last and last.state) or {}, record.state or {}),
-        [_matches(pack.load(), lookup) for lookup in record.lookups] if pack else [],
+        matches_of(record, pack.load()) if pack else [],
         [(stage, ms, round(100 * ms / total, 1)) for stage, ms in record.ms.items()],
     )
 
@@ -59,6 +59,10 @@ def marked_state(before: State, after: State) -> dict[str, list[SlotView]]:
             view = SlotView(slot, new, change if (service, slot) in changed else "", old)
             marked.setdefault(service, []).append(view)
     return marked
+
+
+def matches_of(record: dialogue.Turn, pack: Pack) -> list[Matches]:
+    return [_matches(pack, lookup) for lookup in record.lookups]
 
 
 def _matches(pack: Pack, lookup: dialogue.Lookup) -> Matches:

@@ -10,7 +10,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from evaluation.catalog import shelf
 from evaluation.catalog.builtins import install_builtins
+from evaluation.catalog.models import Checkpoint
 
 _ADVISORY_LOCK = 0xD1A1
 
@@ -22,6 +24,9 @@ def prepare() -> None:
             print("Preparing the database...", file=sys.stderr)
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         install_builtins()
+        if not settings.EMBEDDED:  # Those made before there were other hosts.
+            for checkpoint in Checkpoint.objects.filter(is_built_in=False):
+                shelf.put(checkpoint.folder, checkpoint.digest)
 
 
 @contextmanager

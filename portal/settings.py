@@ -1,5 +1,6 @@
 """The one settings file. The environment drives it; docs/deployment.md lists the variables."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,14 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostn
 CSRF_TRUSTED_ORIGINS = [PORTAL_URL] if PORTAL_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _public.scheme == "https" else 0
+if _public.scheme == "https":
+    SECURE_SSL_REDIRECT, SECURE_REDIRECT_EXEMPT = True, ["^healthz$"]
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+# HSTS for subdomains, and preloading, would bind hosts that are not the portal's to bind.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+if not env("PORTAL_RATE_LIMIT", "1").isdecimal():
+    raise ImproperlyConfigured("PORTAL_RATE_LIMIT must be a number of messages a minute")
+RATE_LIMIT = int(env("PORTAL_RATE_LIMIT", "1200"))
 # A visitor's only key to their conversations is this cookie.
 SESSION_COOKIE_AGE = 365 * 24 * 3600
 
@@ -56,6 +65,7 @@ INSTALLED_APPS = [
     "evaluation.conversations",
     "evaluation.annotation",
     "evaluation.training",
+    "evaluation.studies",
     # The admin's modules load with the URLs, so commands start without them.
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
@@ -70,7 +80,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
-    "portal.middleware.guards",
+    "portal.middleware.Guards",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -98,6 +108,17 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 SERVESTATIC_USE_FINDERS = True
 
+# What hosts share besides the database and the broker: the checkpoints that they have trained.
+try:
+    _storage = json.loads(env("PORTAL_STORAGE") or "null")
+except ValueError as error:
+    raise ImproperlyConfigured(f"PORTAL_STORAGE must be JSON: {error}") from None
+STORAGES = {
+    "default": _storage or {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+MEDIA_ROOT = Path(env("PORTAL_STORAGE_DIR") or DATA_DIR / "storage")
+
 # Readers take paths, so even a small upload goes to disk.
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 
@@ -107,7 +128,11 @@ if env("DATABASE_URL"):
     if urlsplit(os.environ["DATABASE_URL"]).scheme not in ("postgres", "postgresql"):
         raise ImproperlyConfigured("DATABASE_URL must start with postgresql://")
     DATABASES = {"default": dj_database_url.config(conn_max_age=0)}
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 12}
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+        "min_size": 1,
+        "max_size": 12,
+        "timeout": 10,
+    }
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 else:
     DATABASES = {

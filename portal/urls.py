@@ -5,13 +5,15 @@ from django.views.generic import RedirectView
 
 import portal.admin
 import portal.workers  # noqa: F401 - the Celery app that views send tasks through
+from portal.api import api
 from portal.views import accounts, annotation, branches, chat, comparison, corpora, explorer, runs
-from portal.views.health import healthz
+from portal.views.health import healthz, status
+from portal.views.studies import adjudication, design, results, taking_part
 from portal.views.tables import tables
 from portal.views.training import training_page
 
 change_password = auth.PasswordChangeView.as_view(
-    template_name="accounts/password.html", success_url=reverse_lazy("home")
+    template_name="accounts/password.html", success_url=reverse_lazy("account")
 )
 
 urlpatterns = [
@@ -30,6 +32,19 @@ urlpatterns = [
     path("annotate/<slug:key>/", annotation.next_turn, name="next_turn"),
     path("annotate/<slug:key>/after/<int:after>/", annotation.next_turn, name="next_turn"),
     path("annotate/<slug:key>/<int:pk>/", annotation.review, name="review"),
+    path("join/<slug:token>/", taking_part.welcome, name="join"),
+    path("join/<slug:token>/next/", taking_part.next_item, name="next_item"),
+    path("items/<int:pk>/", taking_part.item, name="item"),
+    path("items/<int:pk>/draft/", taking_part.draft, name="draft"),
+    path("studies/", design.studies, name="studies"),
+    path("studies/new/<slug:kind>/", design.new_study, name="new_study"),
+    path("studies/<int:pk>/", results.study_page, name="study"),
+    path("studies/<int:pk>/quality/", results.quality, name="study_quality"),
+    path("studies/<int:pk>/annotators/<int:number>/", results.annotator, name="annotator"),
+    path("studies/<int:pk>/report.<str:ending>", results.download, name="download_study"),
+    path("studies/<int:pk>/disputes/", adjudication.disputes, name="disputes"),
+    path("studies/<int:pk>/disputes/<int:number>/", adjudication.adjudicate, name="adjudicate"),
+    path("studies/<int:pk>/corrections/", adjudication.corrections, name="corrections"),
     path("runs/", runs.runs, name="runs"),
     path("runs/<int:pk>/", runs.run_page, name="run"),
     path("runs/<int:pk>/cancel/", runs.cancel, name="cancel_run"),
@@ -48,6 +63,9 @@ urlpatterns = [
     path("sign-out/", auth.LogoutView.as_view(), name="logout"),
     path("password/", change_password, name="password_change"),
     path("setup/<str:token>/", accounts.setup, name="setup"),
+    path("account/", accounts.account_page, name="account"),
+    path("status/", status, name="status"),
+    path("api/", api.urls),
     path("healthz", healthz),
     path("favicon.ico", RedirectView.as_view(url="/static/icon.svg")),
     path("admin/", admin.site.urls),

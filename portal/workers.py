@@ -1,19 +1,28 @@
 """Celery: the app, and its workers as threads of the server or as processes of their own."""
 
+import logging
+import os
+import socket
 import threading
+import time
 from typing import Any
 
 from celery import Celery
-from django.db import connections
+from django.db import Error, connections
 
+from dialogue_engine.models.runtime import models_in_memory
 from evaluation.catalog.models import DEFAULT_SYSTEM, System
-from evaluation.catalog.services import load_models
+from evaluation.catalog.services import load_models, model_store
 from evaluation.conversations.models import Turn
-from evaluation.conversations.tasks import answer_turns
+from evaluation.conversations.tasks import wake_a_worker
 from evaluation.runs import tasks as runs
+from evaluation.tasks import busy
 from evaluation.training import tasks as trainings
+from portal.models import WATCH_EVERY, Worker
 
 QUEUES = ("chat", "batch", "train")
+
+logger = logging.getLogger(__name__)
 
 
 def _make_app() -> Celery:
@@ -39,15 +48,38 @@ def load_default_models() -> None:
         load_models(system)
 
 
-def pick_up_unfinished(queue: str) -> None:
-    """Send again whatever the database says is still to do. Tasks are safe to run twice."""
-    if queue == "batch":
-        runs.dispatch_unfinished()
-    elif queue == "train":
-        trainings.dispatch_unfinished()
-    elif Turn.objects.waiting().exists():
-        answer_turns.delay()
-    connections.close_all()
+def keep_watch(queue: str) -> None:
+    """Report for the status page and, while idle, send again what the broker has lost."""
+    name = f"{queue}@{socket.gethostname()}, process {os.getpid()}"
+    device = "GPU" if model_store().has_gpu() else "CPU"
+
+    def watch() -> None:
+        while True:
+            try:
+                about = {"queue": queue, "device": device, "is_busy": queue in busy}
+                Worker.objects.report(name, loaded=models_in_memory(), **about)
+                if queue not in busy:
+                    _SEND_STALLED[queue]()
+            except Error as error:
+                logger.warning("The %s worker is waiting for: %s", queue, error)
+            finally:
+                connections.close_all()
+            time.sleep(WATCH_EVERY.total_seconds())
+
+    threading.Thread(target=watch, name=f"{queue} watch", daemon=True).start()
+
+
+def _send_stalled_turns() -> None:
+    if Turn.objects.waiting().exists():
+        wake_a_worker()
+
+
+# Tasks are safe to run twice.
+_SEND_STALLED = {
+    "chat": _send_stalled_turns,
+    "batch": runs.dispatch_stalled,
+    "train": trainings.dispatch_stalled,
+}
 
 
 def start_embedded() -> None:
@@ -55,4 +87,4 @@ def start_embedded() -> None:
         # Which queues to read is a setting of the app, so each worker needs an app of its own.
         worker = _make_app().WorkController(hostname=f"{queue}@embedded", **options(queue))
         threading.Thread(target=worker.start, name=f"{queue} worker", daemon=True).start()
-        pick_up_unfinished(queue)
+        keep_watch(queue)

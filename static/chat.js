@@ -2,7 +2,6 @@
 const chat = document.getElementById("chat");
 const input = document.getElementById("message");
 const notice = document.getElementById("notice");
-const inspector = document.getElementById("inspector");
 const scroller = document.getElementById("scroll");
 const connection = document.getElementById("connection");
 const OUTBOX = `outbox:${chat.dataset.key}`;
@@ -31,11 +30,6 @@ function send(message) {
 function tell(text) {
   const line = Object.assign(document.createElement("p"), { className: "notice warning", textContent: text });
   notice.replaceChildren(...(text ? [line] : []));
-}
-
-function markInspected() {
-  const index = inspector.querySelector("[data-index]")?.dataset.index;
-  for (const turn of chat.querySelectorAll(".turn")) turn.classList.toggle("selected", turn.id === `turn-${index}`);
 }
 
 document.getElementById("composer").addEventListener("submit", (event) => {
@@ -72,19 +66,6 @@ chat.addEventListener("htmx:wsAfterMessage", () => {
     delete outbox[refused];
   }
   remember();
-  markInspected();
-  scroller.scrollTop = scroller.scrollHeight;
-});
-
-// On a phone the inspector takes the chat's place.
-inspector.addEventListener("htmx:afterSwap", (event) => {
-  if (event.target.matches(".branch")) return;
-  if (event.detail.requestConfig) chat.parentElement.classList.add("inspecting");
-  inspector.parentElement.scrollTop = 0;
-  markInspected();
-});
-document.getElementById("close-inspector").addEventListener("click", () => {
-  chat.parentElement.classList.remove("inspecting");
   scroller.scrollTop = scroller.scrollHeight;
 });
 
@@ -92,4 +73,3 @@ document.getElementById("close-inspector").addEventListener("click", () => {
 htmx.config.wsReconnectDelay = (attempts) => Math.min(300 * 2 ** attempts, 4000) * (0.5 + Math.random());
 input.value = sessionStorage.getItem(DRAFT) ?? "";
 scroller.scrollTop = scroller.scrollHeight;
-markInspected();

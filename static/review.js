@@ -1,4 +1,4 @@
-// The review form: its editor of acts, and the keys that work it.
+// The editor of a turn's state and acts.
 function markWrong(element) {
   const wrong = element.closest("[data-part]")?.querySelector("[value=wrong]");
   if (wrong) wrong.checked = true;
@@ -29,32 +29,4 @@ document.addEventListener("click", ({ target }) => {
     markWrong(target);
     target.parentElement.remove();
   }
-});
-
-document.addEventListener("keydown", (event) => {
-  const form = document.querySelector("form[data-keys]");
-  if (!form || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const { key, target } = event;
-  if (key === "Escape") return target.blur();
-  const isTyping = target.matches("select, input:not([type=radio])");
-  const toggle = (name) => form.querySelector(`[name=${name}]:not(:checked)`)?.click();
-  if (key === "Enter" && !target.matches("a, button, summary")) {
-    form.requestSubmit();
-  } else if (isTyping) {
-    return;
-  } else if (/^[1-5]$/.test(key)) {
-    form.elements.rating.value = key;
-    form.requestSubmit();
-  } else if (key === "s" || key === "a") {
-    toggle(key === "s" ? "state_verdict" : "acts_verdict");
-  } else if (key === "e") {
-    const services = form.querySelector("details[open]") ?? form.querySelector("details");
-    if (services) services.open = true;
-    services?.querySelector("input, select")?.focus();
-  } else if ((key === "ArrowRight" || key === "ArrowLeft") && target.type !== "radio") {
-    document.getElementById(key === "ArrowRight" ? "skip" : "back")?.click();
-  } else {
-    return;
-  }
-  event.preventDefault();
 });

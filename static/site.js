@@ -18,3 +18,11 @@ document.addEventListener("click", (event) => {
 document.addEventListener("htmx:afterRequest", (event) => {
   document.getElementById("request-failed").hidden = Boolean(event.detail.successful);
 });
+
+// A new row of a Django formset.
+document.querySelector("[data-add-row]")?.addEventListener("click", ({ target }) => {
+  const count = target.form.elements["form-TOTAL_FORMS"];
+  const rows = document.getElementById("questions");
+  rows.insertAdjacentHTML("beforeend", document.getElementById("question").innerHTML.replaceAll("__prefix__", count.value++));
+  rows.lastElementChild.querySelector("input").focus();
+});

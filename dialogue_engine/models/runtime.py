@@ -41,13 +41,17 @@ class ModelStore:
     def runtime_name(self) -> Runtime:
         if self.runtime != "auto":
             return self.runtime
+        return "transformers" if self.has_gpu() else "ctranslate2"
+
+    def has_gpu(self) -> bool:
+        # CTranslate2 is asked first, as it loads in a fraction of PyTorch's time.
         import ctranslate2
 
-        if not ctranslate2.get_cuda_device_count():
-            return "ctranslate2"
+        if self.runtime == "ctranslate2" or not ctranslate2.get_cuda_device_count():
+            return False
         import torch
 
-        return "transformers" if torch.cuda.is_available() else "ctranslate2"
+        return bool(torch.cuda.is_available())
 
     def holds(self, folder: Path) -> bool:
         return _key(self, folder) in _loaded
@@ -63,6 +67,10 @@ class ModelStore:
                 with _keeping:
                     _loaded[key] = model
             return model
+
+
+def models_in_memory() -> int:
+    return len(_loaded)
 
 
 def _key(store: ModelStore, folder: Path) -> tuple[ModelStore, Path, int]:

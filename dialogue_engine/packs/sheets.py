@@ -19,6 +19,7 @@ PATTERNS = ("*.csv", "*.tsv", "*.json", "*.xlsx")
 
 _MAX_WORKBOOK_BYTES = 256 * 1024**2
 _SEPARATORS = ",;\t|"
+_SUMS = ("total", "totals", "subtotal", "grandtotal")
 _HEADER_WITHIN = 20
 
 # A row's number, and its cells by their headings.
@@ -86,7 +87,9 @@ def _records(grid: list[list[str]], place: str, judge: Judge) -> Iterator[Record
         pairs = list(zip(headings, row, strict=False))
         if any(cell.strip() and not heading.strip() for heading, cell in pairs):
             raise InputError(f"{place}, row {number}: has more cells than the header has columns")
-        if row != header:
+        first = next((cell for cell in row if cell.strip()), "")
+        is_sum = normalise(first) in _SUMS and not all(cell.strip() for _, cell in pairs)
+        if row != header and not is_sum:
             yield number, {heading: cell for heading, cell in pairs if heading.strip()}
 
 

@@ -63,7 +63,7 @@ def for_responder(sets: Sequence[TrainingSet]) -> Epochs:
                 turn = context.turn
                 if turn.acts is None and turn.type == "chitchat":
                     context = context.having(acts=(general("chitchat"),))
-                if context.turn.acts and turn.response:
+                if context.turn.acts and turn.response and not turn.is_context:
                     examples.append(
                         Example(gradres.write_input(context, source.pack), turn.response)
                     )

@@ -43,7 +43,7 @@ def with_intents(dialogue: Dialogue, pack: Pack) -> Iterator[Context]:
                 context = context.having(user_acts=label_requests(context, pack) or ())
             context = context.having(intents=dict(_intents(context, pack)))
         history += (context.turn,)
-        if turn.type == "chitchat" or turn.state is not None:
+        if not turn.is_context and (turn.type == "chitchat" or turn.state is not None):
             yield context
 
 

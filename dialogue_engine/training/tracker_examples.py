@@ -44,7 +44,7 @@ def prepare(sets: Sequence[TrainingSet]) -> Epochs:
         if source.family == "multiwoz" and not dialogue.replies_marked:
             turns = list(_by_rule(repair(dialogue, source.pack), source.pack))
         else:
-            contexts = contexts_of(dialogue.turns)
+            contexts = (c for c in contexts_of(dialogue.turns) if not c.turn.is_context)
             turns = [_Labelled(c, source.pack, dialogue.replies_marked) for c in contexts]
         tasks += [
             labelled
@@ -56,7 +56,7 @@ def prepare(sets: Sequence[TrainingSet]) -> Epochs:
             _Labelled(context, source.pack, True)
             for dialogue in source.dialogues
             for context in contexts_of(dialogue.turns)
-            if context.turn.type == "chitchat"
+            if context.turn.type == "chitchat" and not context.turn.is_context
         ]
     uses = Counter(w for t in chitchat for w in re.findall("[a-z]{4,}", t.context.turn.utterance))
     vocabulary = sorted(word for word, count in uses.items() if count < 4)

@@ -5,6 +5,7 @@ from dialogue_engine.acts import Act
 from dialogue_engine.state import State
 from evaluation.conversations.models import Turn
 from evaluation.fields import RecordField
+from evaluation.runs.models import Run
 
 RATINGS = {1: "useless", 2: "poor", 3: "fair", 4: "good", 5: "excellent"}
 
@@ -40,6 +41,7 @@ class Selection(models.Model):
     """Turns that a researcher has picked out for annotators."""
 
     name = models.CharField(max_length=200)
+    run = models.ForeignKey(Run, models.CASCADE, editable=False)
     turns = models.ManyToManyField(Turn, editable=False)
     created = models.DateTimeField(auto_now_add=True)
 

@@ -23,6 +23,8 @@ class Queue:
     key: str
     title: str
     turns: TurnQuerySet
+    run_id: int | None = None
+    is_whole_run: bool = False
 
     def next_for(self, annotator: User, after: int = 0) -> Turn | None:
         """Return the next turn that the annotator has not judged, going round at the end."""
@@ -54,6 +56,12 @@ def find_queue(key: str) -> Queue | None:
     return _of_chats() if key == "chats" else None
 
 
+def all_queues() -> Iterator[Queue]:
+    yield from map(_of_run, Run.objects.done().for_listing())
+    yield from map(_of_selection, Selection.objects.all())
+    yield _of_chats()
+
+
 def summaries(annotator: User) -> Iterator[Summary]:
     """Yield every queue with the annotator's progress, in a fixed number of queries."""
     mine = Judgement.objects.filter(_REVIEWED, annotator=annotator)
@@ -69,15 +77,15 @@ def summaries(annotator: User) -> Iterator[Summary]:
 
 
 def _of_chats() -> Queue:
-    return Queue("chats", "Chats", Turn.objects.done().filter(conversation__run=None))
+    turns = Turn.objects.done().filter(conversation__run=None, conversation__in_study=False)
+    return Queue("chats", "Chats", turns)
 
 
 def _of_run(run: Run) -> Queue:
     title = f"Run {run} on {run.corpus}, {run.split}"
-    return Queue(f"run-{run.pk}", title, Turn.objects.filter(conversation__run=run))
+    return Queue(f"run-{run.pk}", title, Turn.objects.of_run(run), run.pk, True)
 
 
 def _of_selection(selection: Selection) -> Queue:
-    return Queue(
-        f"selection-{selection.pk}", selection.name, Turn.objects.filter(selection=selection)
-    )
+    turns = Turn.objects.filter(selection=selection)
+    return Queue(f"selection-{selection.pk}", selection.name, turns, selection.run_id)

@@ -10,7 +10,8 @@ from dialogue_engine import dialogue
 from dialogue_engine import state as states
 from dialogue_engine.acts import Act
 from dialogue_engine.errors import InputError
-from dialogue_engine.state import State
+from dialogue_engine.state import State, Triple
+from evaluation.annotation.carrying import carried
 from evaluation.annotation.models import RATINGS, Judgement, Selection
 from evaluation.conversations.models import Turn
 from evaluation.runs.models import Run
@@ -56,6 +57,13 @@ def judge(turn: Turn, annotator: User, review: Review) -> Judgement:
     return Judgement.objects.update_or_create(fields, turn=turn, annotator=annotator)[0]
 
 
+def carried_to(turn: Turn, annotator: User) -> list[Triple]:
+    mine = Judgement.objects.filter(annotator=annotator, turn__conversation=turn.conversation_id)
+    judged = mine.filter(turn__index__lt=turn.index).exclude(state_right=None)
+    last = judged.order_by("turn__index").values_list("turn__record", "state").last()
+    return carried(turn.record.state, last[0].state, last[1]) if last else []
+
+
 @transaction.atomic
 def select_turns(name: str, run: Run, places: Iterable[tuple[int, int]]) -> Selection:
     """Send annotators the run's turns at some places: (corpus dialogue, index)."""
@@ -66,7 +74,7 @@ def select_turns(name: str, run: Run, places: Iterable[tuple[int, int]]) -> Sele
     turns = [pk for pk, dialogue, index in rows.iterator() if (dialogue, index) in wanted]
     if not turns:
         raise InputError("There are no turns to send.")
-    selection = Selection.objects.create(name=name[:200])
+    selection = Selection.objects.create(name=name[:200], run=run)
     link = Selection.turns.through
     link.objects.bulk_create(
         (link(selection=selection, turn_id=pk) for pk in turns), batch_size=2000

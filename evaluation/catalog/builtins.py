@@ -1,6 +1,7 @@
 """What every portal starts with: the shipped packs, the `town` corpus, and the shipped systems."""
 
 import json
+import socket
 from pathlib import Path
 
 from django.conf import settings
@@ -32,7 +33,8 @@ def install_builtins() -> None:
     if not Installed.objects.filter(digest=digest).exists():
         with transaction.atomic():
             _install()
-            Installed.objects.update_or_create({"digest": digest}, pk=1)
+            Installed.objects.filter(host=socket.gethostname()).delete()
+            Installed.objects.create(host=socket.gethostname(), digest=digest)
 
 
 def _install() -> None:

@@ -20,6 +20,7 @@ from dialogue_engine.methods import METHODS
 from dialogue_engine.models import checkpoint
 from dialogue_engine.packs import pack as engine
 from dialogue_engine.schema import Schema, settable
+from evaluation.catalog import shelf
 from evaluation.fields import RecordField
 
 BUILT_IN_PACK = BUILT_IN_CORPUS = "town"
@@ -63,8 +64,9 @@ class Named(models.Model):
 
 
 class Installed(models.Model):
-    """One row: which fixtures the built-in packs and systems were last made from."""
+    """Which fixtures a host last made the built-in packs and systems from."""
 
+    host = models.CharField(max_length=255)
     digest = models.CharField(max_length=16)
 
     def __str__(self) -> str:
@@ -166,8 +168,13 @@ class Checkpoint(Named):
         base: Path = settings.FIXTURES_DIR if self.is_built_in else settings.DATA_DIR
         return base / self.location
 
+    @property
+    def weights(self) -> Path:
+        """A folder to load it from, on whichever host this is."""
+        return self.folder if self.is_built_in else shelf.fetched(self.folder, self.digest)
+
     def trained_on(self) -> set[str]:
-        return checkpoint.Checkpoint(self.folder).trained_on
+        return checkpoint.Checkpoint(self.weights).trained_on
 
     def unknown(self, slots: list[str]) -> list[str]:
         """Return those of the slots that it has never learnt, and cannot read from a schema."""
@@ -320,7 +327,7 @@ class Pin(Struct, frozen=True):
                 found[stage] = systems.Endpoint(at.url, at.secret, at.seconds, is_whole)
             else:
                 stored = Checkpoint.named(part.checkpoint)
-                digest, found[stage] = stored.digest, systems.Part(part.method, stored.folder)
+                digest, found[stage] = stored.digest, systems.Part(part.method, stored.weights)
             if same_weights and digest != part.weights:
                 raise InputError(f"The {stage} has changed since the run began. Launch it anew.")
         return systems.System(**found)

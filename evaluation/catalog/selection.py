@@ -1,5 +1,7 @@
 """Choosing what a run or a training works with."""
 
+from functools import lru_cache
+
 from dialogue_engine.packs import pack as engine
 from evaluation.catalog.models import BUILT_IN_PACK, Corpus, Pack
 
@@ -10,4 +12,10 @@ def working_pack(corpus: Corpus, tables: Pack | None) -> engine.Pack:
         return tables.load()
     if corpus.family == "multiwoz":
         return Pack.named(BUILT_IN_PACK).load().without_tables
+    return _bare(corpus, corpus.created)
+
+
+@lru_cache(maxsize=16)
+def _bare(corpus: Corpus, _: object) -> engine.Pack:
+    """One pack a corpus, as much is cached by pack. The date guards against an id used again."""
     return engine.Pack(corpus.schema)

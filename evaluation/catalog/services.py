@@ -19,6 +19,7 @@ from dialogue_engine.models.runtime import ModelStore
 from dialogue_engine.packs.loading import with_tables
 from dialogue_engine.packs.pack import Pack as ReadPack
 from dialogue_engine.schema import settable
+from evaluation.catalog import shelf
 from evaluation.catalog.models import (
     ANY_PACK_SYSTEM,
     BUILT_IN_PACK,
@@ -130,16 +131,20 @@ def register_checkpoint(name: str, folder: Path, is_built_in: bool = False) -> C
     base = settings.FIXTURES_DIR if is_built_in else settings.DATA_DIR
     location = folder.relative_to(base) if folder.is_relative_to(base) else folder
     fields = {"location": str(location), "card": read.card, "digest": read.digest}
+    if not is_built_in:
+        shelf.put(folder, read.digest)
     fields["stage"] = METHODS[read.card.method].stage
     return Checkpoint.objects.update_or_create(fields, name=name, is_built_in=is_built_in)[0]
 
 
-def add_system_for(checkpoint: Checkpoint) -> System | None:
-    """Return a system to try a checkpoint in: the default one, with that one part replaced."""
+def add_system_for(checkpoint: Checkpoint, like: str = "") -> System | None:
+    """Return a system to try a checkpoint in: another, with that one part replaced."""
     if checkpoint.stage == "tagger":
         return None
-    parts = {"tracker": Checkpoint.named(DEFAULT_SYSTEM), checkpoint.stage: checkpoint}
-    return System.objects.create(name=checkpoint.name, **parts)
+    base = System.objects.filter(name=like).first()
+    parts = {"tracker": Checkpoint.named(DEFAULT_SYSTEM)}
+    parts |= {part.stage: part for part in base.checkpoints()} if base else {}
+    return System.objects.create(name=checkpoint.name, **parts | {checkpoint.stage: checkpoint})
 
 
 def system_for(pack: Pack, systems: Iterable[System]) -> System | None:
@@ -158,7 +163,7 @@ def named_or_usual_system(name: str | None, pack: Pack) -> System:
 
 def load_models(system: System) -> None:
     for checkpoint in system.checkpoints():
-        model_store().load(checkpoint.folder)
+        model_store().load(checkpoint.weights)
 
 
 def _pack_of(read: ReadCorpus) -> ReadPack:

@@ -42,7 +42,7 @@ def answer_waiting(
         groups = defaultdict(list)
         for turn in claimed:
             chat = turn.conversation
-            groups[chat.pin, chat.pack_id, chat.is_rehearsal].append(turn)
+            groups[chat.pin, chat.pack_id, chat.in_study].append(turn)
         for group in groups.values():
             answer(group, aside)
 
@@ -76,7 +76,7 @@ def answer(turns: list[Turn], aside: Callable[[list[Turn]], object] | None = Non
             return
         desk = StoredDesk(pack)
         with renewed(Turn.objects.waiting().filter(pk__in=[turn.pk for turn in turns]), "claimed"):
-            booking_at = RehearsalDesk(pack.load()) if chat.is_rehearsal else desk
+            booking_at = RehearsalDesk(pack.load()) if chat.in_study else desk
             pipeline = assemble(system, pack.load(), booking_at, model_store())
             tracked = pipeline.track([turn.context() for turn in turns])
             for each in zip(turns, tracked, pipeline.reply(tracked), strict=True):

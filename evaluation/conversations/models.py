@@ -8,8 +8,10 @@ from django.utils import timezone
 from dialogue_engine import dialogue
 from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
+from dialogue_engine.packs import pack as engine
 from dialogue_engine.state import State
 from evaluation.catalog.models import WHOLE_ENDPOINT, CorpusDialogue, Pack, Pin, System
+from evaluation.catalog.selection import working_pack
 from evaluation.fields import RecordField
 from evaluation.runs.models import Run
 
@@ -36,8 +38,8 @@ class Conversation(models.Model):
         Run, models.CASCADE, null=True, related_name="conversations", db_index=False
     )
     gold = models.ForeignKey(CorpusDialogue, models.PROTECT, null=True)
-    # Its bookings are only acted out, and use up no capacity.
-    is_rehearsal = models.BooleanField(db_default=False, editable=False)
+    # In a live task, the system is kept secret and bookings are only acted out.
+    in_study = models.BooleanField(db_default=False, editable=False)
     created = models.DateTimeField(auto_now_add=True)
 
     objects = ConversationQuerySet.as_manager()
@@ -52,6 +54,10 @@ class Conversation(models.Model):
     def made_by(self) -> Any:
         """The pin of its system. Uploaded predictions have none."""
         return self.run.pin if self.run else self.pin
+
+    def working_pack(self) -> engine.Pack:
+        """Return its tables, or else its corpus's bare schema."""
+        return self.pack.load() if self.pack else working_pack(self.run.corpus, None)  # type: ignore[union-attr]
 
     @property
     def can_replay(self) -> bool:
@@ -72,6 +78,9 @@ class TurnQuerySet(models.QuerySet["Turn"]):
 
     def done(self) -> "TurnQuerySet":
         return self.filter(status=Turn.Status.DONE)
+
+    def of_run(self, run: Run) -> "TurnQuerySet":
+        return self.filter(conversation__run=run)
 
     def records(self) -> tuple[dialogue.Turn, ...]:
         return tuple(self.order_by("index").values_list("record", flat=True))
@@ -121,6 +130,11 @@ class Turn(models.Model):
         """Return the turn after the earlier ones that were answered."""
         earlier = Turn.objects.filter(conversation=self.conversation_id, index__lt=self.index)
         return Context(earlier.done().records(), self.record, str(self.conversation.key))
+
+    def heard_before(self) -> tuple[dialogue.Turn, ...]:
+        """In a run, the system heard the corpus's earlier responses, not its own."""
+        gold = self.conversation.gold
+        return gold.record.turns[: self.index] if gold else self.context().history
 
 
 class Branch(models.Model):

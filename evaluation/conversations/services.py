@@ -12,11 +12,19 @@ from evaluation.conversations.models import PATIENCE, Conversation, Turn
 MAX_MESSAGE_LENGTH = 1000
 MAX_TURNS = 200
 MAX_WAITING = 5
+# In all conversations together. More than this would not be answered in time anyway.
+MAX_QUEUE = 500
 
 
-def start_chat(system: System, pack: Pack, owner: str) -> Conversation:
+class BusyError(InputError):
+    """The same request may succeed later."""
+
+
+def start_chat(system: System, pack: Pack, owner: str, in_study: bool = False) -> Conversation:
     system.check_serves_pack(pack)
-    return Conversation.objects.create(system=system, pin=system.pin(), pack=pack, owner=owner)
+    return Conversation.objects.create(
+        system=system, pin=system.pin(), pack=pack, owner=owner, in_study=in_study
+    )
 
 
 def send(conversation: Conversation, text: str, message_key: str | None = None) -> Turn:
@@ -38,6 +46,8 @@ def send(conversation: Conversation, text: str, message_key: str | None = None) 
             raise InputError(f"A conversation can have {MAX_TURNS} turns. Please start a new one.")
         if sum(status == Turn.Status.WAITING for _, status in earlier) >= MAX_WAITING:
             raise InputError("Please wait for the replies before you send more.")
+        if Turn.objects.waiting().count() >= MAX_QUEUE:
+            raise BusyError("The portal has too many messages waiting. Please try again shortly.")
         return conversation.turns.create(
             index=len(earlier),
             record=dialogue.Turn(text),

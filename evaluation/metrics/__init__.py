@@ -1,7 +1,10 @@
 """Metrics as pure functions, with no Django. docs/evaluating.md defines each of them."""
 
 from evaluation.metrics import actions, bleu, frames, goals, slot_errors, states, tasks, turn_types
+from evaluation.metrics.agreement import cohens_kappa, krippendorff_alpha
 from evaluation.metrics.scoring import Scores, Scoring
+
+__all__ = ["SCORERS", "SCORER_VERSION", "cohens_kappa", "krippendorff_alpha", "score"]
 
 # Raised whenever a change would move a figure, so that reports can be told apart.
 SCORER_VERSION = 1

@@ -1,7 +1,7 @@
 """How well a policy's acts match the corpus's."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from dialogue_engine.acts import LEAST_SUPPORT, Act
 from dialogue_engine.corpora.multiwoz_terms import standard_act
@@ -12,25 +12,20 @@ from evaluation.metrics.scoring import Breakdown, Scores, Scoring
 
 
 def score(scoring: Scoring, scores: Scores) -> None:
-    supported = {act for act, turns in scoring.act_support.items() if turns >= LEAST_SUPPORT}
     reason = scoring.lacks("acts", "system acts")
     reason = "the system was given the gold acts" if scoring.was_given_acts else reason
-    if reason or not supported:
+    if reason or not _supported(scoring):
         reason = reason or f"no act occurs in {LEAST_SUPPORT} turns of the corpus"
         scores.skip(reason, "action_accuracy", "action_f1_weighted", "action_f1_macro")
         return
 
-    def names(acts: Iterable[Act]) -> set[str]:
-        acts = map(standard_act, acts) if scoring.family == "multiwoz" else acts
-        return supported.intersection(map(str, acts))
-
-    has_states = not scoring.lacks("state", "states")
+    names, has_states = scored_names(scoring), not scoring.lacks("state", "states")
     counts: list[Counts] = [Counter() for _ in scoring.pairs]
     for own, pair, comparisons in zip(counts, scoring.pairs, scoring.comparisons, strict=True):
         for (gold, predicted), found in zip(pair.turns(), comparisons, strict=True):
             if gold.acts is None:
                 continue
-            wanted, given = names(gold.acts), names(_choice(predicted))
+            wanted, given = names(gold.acts), names(choice(predicted))
             count_classes(own, "act", wanted, given)
             state = ["wrong" if found.errors else "right"] if found and has_states else []
             for group in ("all", *state):
@@ -55,6 +50,18 @@ def score(scoring: Scoring, scores: Scores) -> None:
     }
 
 
-def _choice(turn: Turn) -> tuple[Act, ...]:
+def scored_names(scoring: Scoring) -> Callable[[Iterable[Act]], set[str]]:
+    """Return a function that gives the names of those acts that count."""
+    supported = _supported(scoring)
+    if scoring.family == "multiwoz":
+        return lambda acts: supported.intersection(map(str, map(standard_act, acts)))
+    return lambda acts: supported.intersection(map(str, acts))
+
+
+def _supported(scoring: Scoring) -> set[str]:
+    return {act for act, turns in scoring.act_support.items() if turns >= LEAST_SUPPORT}
+
+
+def choice(turn: Turn) -> tuple[Act, ...]:
     """A neural policy is scored on what it chose, not on what the table then made of that."""
     return (turn.acts or ()) if turn.chosen is None else turn.chosen

@@ -5,7 +5,7 @@ a whole corpus at once. The tests check them against it.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ _TOKEN = re.compile(rf"(?:[^\s.,{_SYMBOLS}-]+|(?<![0-9])-|(?<=[0-9])[.,](?=[0-9]
 
 
 def score(scoring: Scoring, scores: Scores) -> None:
-    label = "delexicalised" if scoring.family == "multiwoz" else "response"
+    label, standard = text_of(scoring)
     rows = list(_sentences(scoring, label))
     if scoring.is_simulated:
         scores.skip("a simulation has no reference responses", "bleu")
@@ -36,7 +36,6 @@ def score(scoring: Scoring, scores: Scores) -> None:
             scores.warnings.append(
                 f"Unknown placeholders were left out: {', '.join(unknown[:20])}."
             )
-        standard = standard_response if scoring.family == "multiwoz" else str.lower
         counts = statistics([*map(standard, hypotheses)], [*map(standard, references)])
         by_dialogue = np.zeros((len(scoring.pairs), counts.shape[1]))
         np.add.at(by_dialogue, list(owners), counts)
@@ -47,6 +46,12 @@ def score(scoring: Scoring, scores: Scores) -> None:
         scores.add({"combined": combined}, min(inform.dialogues, bleu.dialogues))
     else:
         scores.skip("it needs Inform, Success and BLEU", "combined")
+
+
+def text_of(scoring: Scoring) -> tuple[str, Callable[[str], str]]:
+    """Return which of a turn's texts is scored, and what makes two of them comparable."""
+    is_multiwoz = scoring.family == "multiwoz"
+    return ("delexicalised", standard_response) if is_multiwoz else ("response", str.lower)
 
 
 def _sentences(scoring: Scoring, label: str) -> Iterator[tuple[int, str, str]]:

@@ -54,7 +54,9 @@ class Scoring:
         """Each turn's state against gold, or None where gold has no state."""
         return [
             [
-                None if gold.state is None else compare(gold.state, predicted.state or {})
+                None
+                if gold.state is None or gold.is_context
+                else compare(gold.state, predicted.state or {})
                 for gold, predicted in pair.turns()
             ]
             for pair in self.pairs

@@ -52,10 +52,7 @@ def outcome(pair: Pair, pack: Pack) -> str:
     """Return "success", or the stage that first went wrong."""
     if any(turn.failure for turn in pair.predicted):
         return "endpoint"
-    goals, threads = pair.gold.goals or {}, recall(pair.predicted).threads
-    unasked = any(thread.bookings for service, thread in threads.items() if service not in goals)
-    met = all(_is_met(s, goal, threads[s], pair.predicted, pack) for s, goal in goals.items())
-    if met and not unasked and len(pair.predicted) < MAX_TURNS:
+    if is_success(pair.gold.goals or {}, pair.predicted, pack) and len(pair.predicted) < MAX_TURNS:
         return "success"
     for meant, own in pair.turns():
         is_wrong = compare(meant.state or {}, own.state or {}).errors
@@ -64,6 +61,13 @@ def outcome(pair: Pair, pack: Pack) -> str:
         if not own.response:
             return "responder"
     return "policy"
+
+
+def is_success(goals: dict[str, Goal], turns: Sequence[Turn], pack: Pack) -> bool:
+    """Whether every goal is met, and nothing else has been booked."""
+    threads = recall(turns).threads
+    unasked = any(thread.bookings for service, thread in threads.items() if service not in goals)
+    return not unasked and all(_is_met(s, g, threads[s], turns, pack) for s, g in goals.items())
 
 
 def is_false(context: Context, pack: Pack) -> bool:

@@ -1,7 +1,7 @@
 """The formats that a run downloads in, by the ending of the file's name."""
 
 from collections.abc import Callable
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, Generic, NamedTuple, TypeVar
 
 import msgspec
 
@@ -12,11 +12,13 @@ from evaluation.reports.reading import current_report, exported_turns
 from evaluation.runs.models import Run
 from evaluation.runs.storage import load
 
+T = TypeVar("T")
 
-class Format(NamedTuple):
+
+class Format(NamedTuple, Generic[T]):
     title: str
     content_type: str
-    write: Callable[[Run, BinaryIO], None]
+    write: Callable[[T, BinaryIO], None]
 
 
 def write_json(run: Run, file: BinaryIO) -> None:
@@ -63,7 +65,7 @@ FORMATS = {
 }
 
 
-def report_format(file_name: str) -> Format:
+def report_format(file_name: str) -> Format[Run]:
     """Return the format that a report's name asks for."""
     endings = [ending for ending in FORMATS if ending != "predictions.json"]
     for ending in sorted(endings, key=len, reverse=True):

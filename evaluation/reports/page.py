@@ -32,7 +32,9 @@ def page_context(run: Run) -> dict[str, Any]:
 
 
 def write_html(run: Run, file: BinaryIO) -> None:
+    write_standalone("reports/run_file.html", page_context(run), file)
+
+
+def write_standalone(template: str, context: dict[str, Any], file: BinaryIO) -> None:
     styles = "\n".join(Path(str(finders.find(name))).read_text("utf-8") for name in _STYLES)
-    file.write(
-        render_to_string("reports/file.html", page_context(run) | {"styles": styles}).encode()
-    )
+    file.write(render_to_string(template, context | {"styles": styles}).encode())

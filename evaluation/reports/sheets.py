@@ -44,27 +44,28 @@ def turn_rows(run: Run) -> Iterator[Cells]:
     yield "dialogue", "turn", "utterance", "state_right", *sides, "judgements"
     for each in exported_turns(run):
         place = (each.dialogue.id, each.number, each.turn.utterance, each.state_right)
-        yield *place, *_labels(each.turn), *_labels(each.gold), _json(each.judgements or None)
+        yield *place, *_labels(each.turn), *_labels(each.gold), as_json(each.judgements or None)
 
 
 def write_csv(run: Run, file: BinaryIO) -> None:
-    _csv(figure_rows(current_report(run)), file)
+    write_rows(figure_rows(current_report(run)), file)
 
 
 def write_turns_csv(run: Run, file: BinaryIO) -> None:
-    _csv(turn_rows(run), file)
+    write_rows(turn_rows(run), file)
 
 
 def write_xlsx(run: Run, file: BinaryIO) -> None:
+    write_book({"Figures": figure_rows(current_report(run)), "Turns": turn_rows(run)}, file)
+
+
+def write_book(sheets: dict[str, Iterator[Cells]], file: BinaryIO) -> None:
     import xlsxwriter
 
     options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with xlsxwriter.Workbook(file, options) as book:
         bold = book.add_format({"bold": True})
-        for title, rows in (
-            ("Figures", figure_rows(current_report(run))),
-            ("Turns", turn_rows(run)),
-        ):
+        for title, rows in sheets.items():
             header = next(rows)
             for number, cells in enumerate(rows):
                 page, line = divmod(number, _SHEET_ROWS)
@@ -79,7 +80,7 @@ def write_xlsx(run: Run, file: BinaryIO) -> None:
                     write(line + 1, column, cell)
 
 
-def _csv(rows: Iterable[Cells], file: BinaryIO) -> None:
+def write_rows(rows: Iterable[Cells], file: BinaryIO) -> None:
     # The byte order mark makes Excel read UTF-8.
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")
     csv.writer(text).writerows(map(_as_text, cells) for cells in rows)
@@ -93,8 +94,8 @@ def _as_text(cell: object) -> object:
 
 def _labels(turn: Turn) -> Cells:
     acts = None if turn.acts is None else "; ".join(map(str, turn.acts))
-    return _json(turn.state), acts, turn.response or turn.delexicalised
+    return as_json(turn.state), acts, turn.response or turn.delexicalised
 
 
-def _json(value: object) -> str | None:
+def as_json(value: object) -> str | None:
     return None if value is None else msgspec.json.encode(value).decode()

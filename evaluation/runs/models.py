@@ -5,11 +5,14 @@ from django.db import models
 from django.utils import timezone
 
 from dialogue_engine.dialogue import SPLITS
+from dialogue_engine.errors import InputError
 from dialogue_engine.replay import PROTOCOLS
 from evaluation.catalog.models import Corpus, CorpusDialogue, Pack, Pin, System
 from evaluation.fields import RecordField
 from evaluation.metrics.bootstrap import Figure
 from evaluation.reports.report import Report
+
+MAX_ACTIVE = 200
 
 _PACE_FROM_CHUNKS = 8
 
@@ -17,6 +20,12 @@ _PACE_FROM_CHUNKS = 8
 class RunQuerySet(models.QuerySet["Run"]):
     def active(self) -> "RunQuerySet":
         return self.filter(status__in=Run.ACTIVE)
+
+    def check_room(self) -> None:
+        if self.active().count() >= MAX_ACTIVE:
+            raise InputError(
+                f"{MAX_ACTIVE} runs are waiting, which is the limit; cancel some first"
+            )
 
     def done(self) -> "RunQuerySet":
         return self.filter(status=Run.Status.DONE)

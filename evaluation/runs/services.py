@@ -37,6 +37,7 @@ logger = logging.getLogger(__name__)
 
 def check_run(run: Run) -> None:
     assert run.system is not None
+    Run.objects.check_room()
     run.corpus.check_split(run.split)
     if run.protocol != "gold-acts":
         run.system.check_serves_corpus(run.corpus)

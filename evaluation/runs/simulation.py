@@ -49,6 +49,7 @@ def _wordings(corpus: Corpus, pin: Pin, pack: Pack) -> Wordings:
 def plan_simulation(run: Run, user: User | None = None) -> Run:
     assert run.system and run.pack
     run.system.check_serves_pack(run.pack)
+    Run.objects.check_room()
     if run.wording:
         run.wording.check_split("dev")
     empty = ReadCorpus(SIMULATED, "other", run.pack.load().schema, [], CREDIT)

@@ -1,4 +1,4 @@
-"""Scoring a new checkpoint on dev, for its card."""
+"""Scoring a new checkpoint on dev, for its card and against its parent."""
 
 from msgspec.structs import replace
 
@@ -7,6 +7,7 @@ from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.catalog.services import register_checkpoint
 from evaluation.runs.models import Run
 from evaluation.runs.services import plan_run, work_through
+from evaluation.training.models import Training
 
 _DIALOGUES = 200
 # The protocol that judges each stage by itself, and the metrics that are about it.
@@ -20,13 +21,26 @@ _JUDGED_BY = {
 }
 
 
-def record_dev_scores(system: System, checkpoint: Checkpoint, corpus: str) -> None:
+def plan_dev_runs(training: Training, system: System) -> None:
+    protocol, _ = _JUDGED_BY[Checkpoint.named(training.name).stage]
+
+    def planned(of: System) -> Run:
+        about = {"split": "dev", "protocol": protocol, "limit": _DIALOGUES}
+        return plan_run(Run(system=of, corpus=Corpus.named(training.options.dev), **about))
+
+    training.dev_run = planned(system)
+    if training.options.system:
+        training.parent_run = planned(System.named(training.options.system))
+
+
+def record_dev_scores(training: Training) -> None:
+    if (run := training.dev_run) is None:
+        return
+    for each in filter(None, (run, training.parent_run)):
+        work_through(each)
+    checkpoint = Checkpoint.named(training.name)
     protocol, names = _JUDGED_BY[checkpoint.stage]
-    run = Run(
-        system=system, corpus=Corpus.named(corpus), split="dev", protocol=protocol, limit=_DIALOGUES
-    )
-    work_through(plan_run(run))
-    where = f"{corpus}, {run.dialogues} dev dialogues, {protocol}"
+    where = f"{run.corpus}, {run.dialogues} dev dialogues, {protocol}"
     figures = run.report.metrics
     scores = {
         f"{name} on {where}": round(figures[name].value, 4) for name in names if name in figures

@@ -25,7 +25,7 @@ def label_corpus(corpus: Corpus, tagger: Checkpoint, name: str, limit: int | Non
     if tagger.stage != "tagger":
         raise InputError(f"the checkpoint {tagger} is a {tagger.stage}, not a tagger")
     pack = working_pack(corpus, corpus.tables())
-    tag = runner(Part(tagger.card.method, tagger.folder), pack, model_store(for_batches=True))
+    tag = runner(Part(tagger.card.method, tagger.weights), pack, model_store(for_batches=True))
     # By fingerprint, so that a limit takes an even mix of the corpus.
     rows = corpus.dialogues.filter(split="train").order_by("fingerprint", "key")[:limit]
     dialogues = list(rows.values_list("record", flat=True))

@@ -1,13 +1,16 @@
 """The dialogues that a training learns from, and those that it is checked on."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
+from dialogue_engine.acts import LEAST_SUPPORT
 from dialogue_engine.dialogue import fingerprint
+from dialogue_engine.errors import InputError
 from dialogue_engine.simulation import synthetic
 from dialogue_engine.simulation.invented import PackInventor
-from dialogue_engine.training.examples import Example, TrainingSet
+from dialogue_engine.training.examples import Epochs, Example, TrainingSet
 from dialogue_engine.training.methods import EXAMPLES
 from dialogue_engine.training.sources import subset
 from evaluation.catalog.models import Corpus, CorpusDialogue
@@ -16,17 +19,38 @@ from evaluation.training.options import Options
 
 _DEV_EXAMPLES = 500
 _DIALOGUES_A_PACK = 8
+_FOCUS = 0.25
 
 
 @dataclass(frozen=True)
 class Material:
     real: list[TrainingSet]
     invented: list[TrainingSet]
+    focus: list[TrainingSet]
     dev: list[Example]
     credits: dict[str, str]
 
     def fingerprints(self) -> set[str]:
-        return {fingerprint(dialogue) for source in self.real for dialogue in source.dialogues}
+        sources = (*self.real, *self.focus)
+        return {fingerprint(dialogue) for source in sources for dialogue in source.dialogues}
+
+    def epochs(self, method: str) -> Epochs:
+        usual = EXAMPLES[method]([*self.real, *self.invented])
+        if not self.focus:
+            return usual
+        # Repeated, so that none of its acts is too rare to be learnt.
+        few = EXAMPLES[method](self.focus * LEAST_SUPPORT)
+
+        def epoch(random: Random) -> list[Example]:
+            examples, wanted = usual(random), list[Example]()
+            size = math.ceil(len(examples) * _FOCUS / (1 - _FOCUS))
+            while len(wanted) < size and (more := few(random)):
+                wanted += more
+            if size and not wanted:
+                raise InputError("the corpus to focus on has no turns with the labels needed")
+            return examples + random.sample(wanted, size)
+
+        return epoch
 
 
 def gather(options: Options) -> Material:
@@ -42,9 +66,11 @@ def gather(options: Options) -> Material:
         random = Random(options.seed)
         dev = EXAMPLES[options.method]([_of(Corpus.named(options.dev), "dev", set(), 1, 0)])(random)
         dev = random.sample(dev, min(len(dev), _DEV_EXAMPLES))
-    credits = {corpus.name: corpus.credit for corpus in corpora}
+    focus = [Corpus.named(options.focus)] if options.focus else []
+    credits = {corpus.name: corpus.credit for corpus in (*corpora, *focus)}
+    credits |= {"synthetic": synthetic.CREDIT} if invented else {}
     return Material(
-        real, invented, dev, credits | ({"synthetic": synthetic.CREDIT} if invented else {})
+        real, invented, [_of(corpus, "train", left_out, 1, 0) for corpus in focus], dev, credits
     )
 
 

@@ -17,10 +17,16 @@ class Training(Named):
     error = models.TextField(blank=True)
     # Only jobs from the admin are picked up again by workers; a command's is its user's to resume.
     is_queued = models.BooleanField(default=False)
+    # When its worker last gave a sign of life, and how many have taken it up.
+    touched = models.DateTimeField(null=True, editable=False)
+    attempts = models.PositiveSmallIntegerField(default=0, editable=False)
     step = models.PositiveIntegerField(default=0)
     # (step, loss) pairs
     losses = models.JSONField(default=list)
     dev_losses = models.JSONField(default=list)
+    # The result on dev, and the system that it came from on the same dialogues.
+    dev_run = models.ForeignKey(Run, models.SET_NULL, "+", null=True, editable=False)
+    parent_run = models.ForeignKey(Run, models.SET_NULL, "+", null=True, editable=False)
 
     @property
     def is_active(self) -> bool:

@@ -15,6 +15,8 @@ class Options(Struct, frozen=True):
     corpus: tuple[str, ...]
     backbone: str = ""
     parent: str = ""
+    system: str = ""
+    focus: str = ""
     split: str = "train"
     hold_out: str = ""
     subset: float = 1.0
@@ -41,6 +43,8 @@ class Options(Struct, frozen=True):
 HELP = {
     "backbone": "a Hugging Face name or a folder (default: flan-t5-small, or roberta-base)",
     "parent": "a checkpoint to continue from, of this method or another",
+    "system": "the system that the result takes its place in, and is compared with on dev",
+    "focus": "a small corpus, such as corrections, to make up a quarter of the examples",
     "split": "train, or dev for labels that train lacks; never test",
     "hold_out": "a corpus whose dialogues are left out",
     "subset": "the share of each domain's dialogues to use, drawn with the seed",

@@ -39,10 +39,16 @@ def check_training(name: str, options: Options) -> None:
         raise InputError("--split must be train or dev: test splits are for reporting only")
     for corpus in options.corpus:
         Corpus.named(corpus).check_split(options.split)
+    if options.focus:
+        Corpus.named(options.focus).check_split("train")
+    if options.system:
+        System.named(options.system)
     if options.hold_out:
         Corpus.named(options.hold_out)
     if options.dev:
         Corpus.named(options.dev).check_split("dev")
+        if options.system:
+            System.named(options.system).check_serves_corpus(Corpus.named(options.dev))
     elif options.patience:
         raise InputError("--patience needs --dev")
     if options.parent:
@@ -103,4 +109,4 @@ def stop(training: Training, status: Run.Status, error: str = "") -> None:
 
 def resume(training: Training) -> None:
     unfinished = Training.objects.filter(pk=training.pk).exclude(status=Run.Status.DONE)
-    unfinished.update(status=Run.Status.QUEUED, error="", is_queued=True)
+    unfinished.update(status=Run.Status.QUEUED, error="", is_queued=True, attempts=0)

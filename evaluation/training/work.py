@@ -17,14 +17,13 @@ from dialogue_engine.methods import METHODS
 from dialogue_engine.models import checkpoint as engine
 from dialogue_engine.schema import settable
 from dialogue_engine.training import trainer
-from dialogue_engine.training.methods import EXAMPLES
 from dialogue_engine.training.progress import PROGRESS, Progress
 from dialogue_engine.training.recipe import Recipe
 from evaluation.catalog.models import Checkpoint
 from evaluation.catalog.services import add_system_for, model_store, register_checkpoint
 from evaluation.runs.models import Run
 from evaluation.training import services
-from evaluation.training.dev_scores import record_dev_scores
+from evaluation.training.dev_scores import plan_dev_runs, record_dev_scores
 from evaluation.training.material import Material, gather
 from evaluation.training.models import Training
 
@@ -58,7 +57,7 @@ def work_on(training: Training) -> None:
 def _train(training: Training) -> None:
     options, method = training.options, METHODS[training.options.method]
     material = gather(options)
-    epochs = EXAMPLES[options.method]([*material.real, *material.invented])
+    epochs = material.epochs(options.method)
     parent = Checkpoint.named(options.parent) if options.parent else None
     card = (
         parent.card if parent else engine.Card(options.method, options.backbone or method.backbone)
@@ -73,7 +72,7 @@ def _train(training: Training) -> None:
     same = ("steps", "batch_size", "learning_rate", "rank", "seed", "patience", "check_every")
     recipe = Recipe(
         model_store().backbone(card.backbone),
-        parent=str(parent.folder) if parent else "",
+        parent=str(parent.weights) if parent else "",
         labels=card.labels,
         **{name: getattr(options, name) for name in same},
     )
@@ -144,9 +143,23 @@ def _publish(
     )
     engine.write_card(folder, card)
     with transaction.atomic():
-        system = add_system_for(register_checkpoint(training.name, folder))
+        system = add_system_for(register_checkpoint(training.name, folder), options.system)
+        if options.dev and system:
+            try:
+                plan_dev_runs(training, system)
+            except InputError as error:
+                training.error = f"It could not be scored on dev: {error}."
         training.status = Run.Status.DONE
-        training.save(update_fields=["status", "step", "losses", "dev_losses"])
+        training.save(
+            update_fields=[
+                "status",
+                "error",
+                "step",
+                "losses",
+                "dev_losses",
+                "dev_run",
+                "parent_run",
+            ]
+        )
     (folder / PROGRESS).unlink()
-    if options.dev and system:
-        record_dev_scores(system, Checkpoint.named(training.name), options.dev)
+    record_dev_scores(training)

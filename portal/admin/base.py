@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django import forms
 from django.contrib import admin
-from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.http import HttpRequest, HttpResponse
 
 from dialogue_engine.errors import InputError
@@ -64,8 +62,3 @@ def as_form_error() -> Iterator[None]:
         yield
     except InputError as error:
         raise forms.ValidationError(str(error)) from None
-
-
-def located(upload: TemporaryUploadedFile) -> tuple[Path, str]:
-    """Return where an upload lies, and what its sender called it."""
-    return Path(upload.temporary_file_path()), upload.name or "upload"

@@ -25,8 +25,8 @@ from portal.admin.base import (
     ModelForm,
     OneActionAdmin,
     as_form_error,
-    located,
 )
+from portal.files import located
 
 
 class CorpusUpload(ModelForm):

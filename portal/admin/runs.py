@@ -23,8 +23,10 @@ from evaluation.runs.scoring import score_run
 from evaluation.runs.simulation import MAX_DIALOGUES, plan_simulation, usual_wording
 from evaluation.runs.storage import load
 from evaluation.runs.tasks import dispatch
+from evaluation.studies.models import Study
 from portal.accounts import account
-from portal.admin.base import ModelForm, OneActionAdmin, as_form_error, located
+from portal.admin.base import ModelForm, OneActionAdmin, as_form_error
+from portal.files import located
 
 _HELP = {
     "protocol": "rollout: the tracker builds on its own states. gold-state: it is handed the "
@@ -109,6 +111,7 @@ class SimulationForm(ModelForm):
             pack = self.cleaned_data["pack"]
             with as_form_error():
                 self.cleaned_data["system"].check_serves_pack(pack)
+                Run.objects.check_room()
 
 
 @admin.register(Run)
@@ -146,7 +149,8 @@ class RunAdmin(OneActionAdmin):
         """Django would list every turn."""
         judgements = Judgement.objects.filter(turn__conversation__run__in=list(objs)).count()
         counts = {"runs": len(objs), "ratings and corrections of their turns": judgements}
-        return [f"Run {run}" for run in objs], counts, set(), []
+        studies = [f"Study {study}" for study in Study.objects.filter(runs__in=list(objs))]
+        return [f"Run {run}" for run in objs], counts, set(), studies
 
     @admin.action(description="Cancel the selected runs")
     def cancel(self, request: HttpRequest, runs: QuerySet[Run]) -> None:

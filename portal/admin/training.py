@@ -8,7 +8,7 @@ from django.utils.text import capfirst
 from msgspec.structs import fields
 
 from dialogue_engine.methods import METHODS
-from evaluation.catalog.models import Checkpoint, Corpus
+from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.training import services
 from evaluation.training.models import Training
 from evaluation.training.options import HELP, Options
@@ -20,7 +20,13 @@ _BY_TYPE: dict[type, type[forms.Field]] = {
     int: forms.IntegerField,
     float: forms.FloatField,
 }
-_BY_NAME = {"parent": Checkpoint, "hold_out": Corpus, "dev": Corpus}
+_BY_NAME = {
+    "parent": Checkpoint,
+    "system": System,
+    "focus": Corpus,
+    "hold_out": Corpus,
+    "dev": Corpus,
+}
 
 
 def _field(name: str, kind: type, default: object) -> forms.Field:

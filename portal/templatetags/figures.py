@@ -4,10 +4,12 @@ from datetime import timedelta
 from typing import Any
 
 from django import template
+from django.utils.html import format_html
 
 from evaluation.metrics.bootstrap import Figure
-from evaluation.metrics.names import TITLES, is_share, on_paper_scale
+from evaluation.metrics.names import HEADLINE, TITLES, is_share, on_paper_scale
 from evaluation.reports.report import Coverage
+from evaluation.reports.tables import Cell, in_words
 
 register = template.Library()
 
@@ -51,3 +53,17 @@ def duration(time: timedelta) -> str:
 @register.filter
 def lookup(mapping: dict[str, Any] | None, key: str) -> Any:
     return (mapping or {}).get(key)
+
+
+@register.filter
+def is_headline(name: str) -> bool:
+    return name in HEADLINE
+
+
+@register.filter
+def table_cell(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return format_html("<td>{}</td>", cell)
+    return format_html(
+        '<td class="number">{} <small class="muted">{}</small></td>', *in_words(cell)
+    )

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import login
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.contrib.auth.signals import user_logged_in
@@ -12,7 +13,9 @@ from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 
 from evaluation.conversations.models import Conversation
-from portal.accounts import owner_key, setup_token, visitor_key
+from evaluation.studies import participants
+from portal.accounts import account, owner_key, setup_token, visitor_key
+from portal.models import ApiToken
 
 
 @transaction.atomic
@@ -29,8 +32,21 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "accounts/setup.html", {"form": form})
 
 
+@login_required
+def account_page(request: HttpRequest) -> HttpResponse:
+    user, token = account(request), ""
+    if "revoke" in request.POST:
+        ApiToken.objects.filter(user=user).delete()
+    elif request.method == "POST":
+        token = ApiToken.objects.issue(user)
+    context = {"token": token, "issued": ApiToken.objects.filter(user=user).first()}
+    return render(request, "accounts/account.html", context)
+
+
 @receiver(user_logged_in)
 def keep_chats(request: HttpRequest, user: User, **_: Any) -> None:
-    """Chats begun before signing in stay with the person."""
-    mine = Conversation.objects.owned_by(visitor_key(request.session))
-    mine.update(owner=owner_key(user, request.session))
+    """Chats and studies begun before signing in stay with the person."""
+    if visitor := visitor_key(request.session):
+        owner = owner_key(user, request.session)
+        Conversation.objects.owned_by(visitor).update(owner=owner)
+        participants.sign_in(visitor, owner, user)

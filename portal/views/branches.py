@@ -12,7 +12,7 @@ from evaluation.conversations.models import Branch
 from evaluation.conversations.tasks import grow_branch
 from evaluation.tasks import send_later
 from portal.accounts import owner_key
-from portal.editor import ReviewForm
+from portal.forms.editor import ReviewForm
 from portal.inspector import inspect_turn
 from portal.visibility import readable_turns
 

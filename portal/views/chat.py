@@ -13,6 +13,7 @@ from evaluation.catalog.models import BUILT_IN_PACK, Pack, System
 from evaluation.catalog.services import system_for
 from evaluation.conversations import services
 from evaluation.conversations.models import Turn
+from portal import throttle
 from portal.accounts import account, owner_of
 from portal.inspector import inspect_turn
 from portal.transcript import transcript
@@ -32,6 +33,7 @@ def chat(request: HttpRequest, key: UUID | None = None) -> HttpResponse:
         offered = next(((s, pack) for pack in packs if (s := system_for(pack, systems))), None)
         if not offered:
             return render(request, "chat/closed.html")
+        throttle.check("conversations", request.META["REMOTE_ADDR"])
         conversation = services.start_chat(*offered, owner_of(request))
     assert conversation.pack is not None
     pack, turns = conversation.pack.load(), transcript(conversation, request.user)
@@ -63,6 +65,7 @@ def new_chat(request: HttpRequest) -> HttpResponse:
     system = next((s for s in systems if s.name == request.POST.get("system")), None)
     if pack and not request.POST.get("system"):
         system = system_for(pack, systems)
+    throttle.check("conversations", request.META["REMOTE_ADDR"])
     try:
         if system is None or pack is None:
             raise InputError("That system or pack is not open to you.")

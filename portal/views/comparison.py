@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from dialogue_engine.errors import InputError
 from evaluation.annotation.services import select_turns
@@ -29,6 +30,10 @@ def compare(request: HttpRequest, pk: int, other: int) -> HttpResponse:
                 (p.dialogue, p.position)
                 for p in (*result.only_first_right, *result.only_second_right)
             ]
+            if "study" in request.POST:
+                chosen = select_turns(f"Where run {first} and {second} differ", first, places)
+                given = {"runs": [pk, other], "within": f"selection-{chosen.pk}"}
+                return redirect(reverse("new_study", args=["pairwise"], query=given))
             for run, rival in ((first, second), (second, first)):
                 select_turns(f"Run {run}, where it differs from {rival}", run, places)
             messages.success(request, f"Sent {len(places):,} turns of each run to the annotators.")

@@ -8,7 +8,7 @@ from dialogue_engine.context import contexts_of
 from evaluation.catalog.export import write_corpus
 from evaluation.catalog.models import Corpus, CorpusDialogue
 from portal.accounts import researcher_required
-from portal.downloads import attachment
+from portal.files import attachment
 from portal.inspector import marked_state
 
 _PAGE = 30

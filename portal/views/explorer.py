@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from dialogue_engine import dialogue
 from dialogue_engine import state as states
@@ -56,11 +57,22 @@ def errors(request: HttpRequest, pk: int) -> HttpResponse:
     form = ErrorFilter(run, request.GET)
     found = form.found()
     if request.method == "POST" and form.is_valid():
-        ticked = [int(each) for each in request.POST.getlist("error") if each.isdecimal()]
-        chosen = found if "all" in request.POST else found.filter(pk__in=ticked)
+        ticked = [
+            int(each)
+            for each in request.POST.getlist("error")
+            if each.isdecimal() and not each[18:]
+        ]
+        takes_all = "all" in request.POST or ("study" in request.POST and not ticked)
+        chosen = found if takes_all else found.filter(pk__in=ticked)
         name = f"Errors of run {run}" + (f": {form.describe()}" if form.describe() else "")
         try:
             selection = select_turns(name, run, chosen.values_list("dialogue", "index"))
+            if "study" in request.POST:
+                return redirect(
+                    reverse(
+                        "new_study", args=["review"], query={"source": f"selection-{selection.pk}"}
+                    )
+                )
             messages.success(request, f"Sent {selection.turns.count():,} turns to the annotators.")
         except InputError as error:
             messages.error(request, str(error))

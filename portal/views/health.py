@@ -1,18 +1,60 @@
+from statistics import median
+
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, connection
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from redis import Redis, RedisError
+
+from evaluation.conversations.models import Turn
+from evaluation.runs.models import Chunk, Run
+from evaluation.training.models import Training
+from portal.accounts import researcher_required
+from portal.models import Worker
+
+_RECENT_TURNS = 200
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
     """The server listens for requests only once its own models are loaded."""
+    away = _what_is_away()
+    return HttpResponse(away or "ok", "text/plain", status=503 if away else 200)
+
+
+@researcher_required
+def status(request: HttpRequest) -> HttpResponse:
+    workers = list(Worker.objects.alive().order_by("name"))
+    work = {
+        "chat": ("messages", Turn.objects.waiting()),
+        "batch": ("chunks", Chunk.objects.filter(run__in=Run.objects.active(), is_stored=False)),
+        "train": ("trainings", Training.objects.filter(status__in=Run.ACTIVE, is_queued=True)),
+    }
+    recent = Turn.objects.filter(answered__isnull=False).order_by("-answered")[:_RECENT_TURNS]
+    taken = recent.values_list(F("answered") - F("queued"), flat=True)
+    times = sorted(1000 * each.total_seconds() for each in taken)
+    context = {
+        "away": _what_is_away(),
+        "is_embedded": settings.EMBEDDED,
+        "workers": workers,
+        "queues": [
+            (name, unit, rows.count(), sum(worker.queue == name for worker in workers))
+            for name, (unit, rows) in work.items()
+        ],
+        "latency": times and (len(times), median(times), times[int(0.95 * len(times))]),
+    }
+    return render(request, "status.html", context)
+
+
+def _what_is_away() -> str:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
         if settings.REDIS_URL:
             with Redis.from_url(settings.REDIS_URL, socket_timeout=2) as redis:
                 redis.ping()
-    except (DatabaseError, RedisError) as error:
-        part = "database" if isinstance(error, DatabaseError) else "broker"
-        return HttpResponse(f"the {part} is away", "text/plain", status=503)
-    return HttpResponse("ok", "text/plain")
+    except (DatabaseError, InterfaceError):
+        return "the database is away"
+    except RedisError:
+        return "the broker is away"
+    return ""

@@ -1,5 +1,5 @@
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -11,7 +11,7 @@ from evaluation.runs import services
 from evaluation.runs.models import Run
 from evaluation.runs.tasks import dispatch
 from portal.accounts import researcher_required
-from portal.downloads import attachment
+from portal.files import report_of_run
 
 _PAGE = 30
 _COLUMNS = 4
@@ -61,8 +61,4 @@ def resume(request: HttpRequest, pk: int) -> HttpResponse:
 
 @researcher_required
 def download(request: HttpRequest, pk: int, ending: str) -> StreamingHttpResponse:
-    run = get_object_or_404(Run.objects.done(), pk=pk)
-    if ending not in FORMATS:
-        raise Http404
-    title, format = f"run {run.pk} {run.name} {run.corpus} {run.split}", FORMATS[ending]
-    return attachment(title, ending, format.content_type, lambda file: format.write(run, file))
+    return report_of_run(pk, ending)

@@ -1,8 +1,9 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from evaluation.catalog.models import BUILT_IN_PACK, Checkpoint, System
+from evaluation.catalog.models import BUILT_IN_PACK, Checkpoint, Corpus, System
 from evaluation.reports.charts import loss_chart
+from evaluation.runs.comparison import compare
 from evaluation.runs.models import Run
 from evaluation.training import services
 from evaluation.training.models import Training
@@ -20,12 +21,16 @@ def training_page(request: HttpRequest, pk: int) -> HttpResponse:
             services.resume(training)
             dispatch(training)
         return redirect("training", pk)
+    runs = training.dev_run, training.parent_run
+    focus = Corpus.objects.filter(name=training.options.focus).first()
     context = {
         "training": training,
         "command": training.options.command(training.name),
         "chart": loss_chart(training.losses, training.dev_losses, training.options.steps),
         "checkpoint": Checkpoint.objects.filter(name=training.name).first(),
         "system": System.objects.filter(name=training.name).first(),
-        "pack": BUILT_IN_PACK,
+        "pack": (focus and focus.pack) or BUILT_IN_PACK,
+        "is_comparing": any(run and run.is_active for run in runs),
+        "gaps": compare(*runs).differences if all(r and r.status == "done" for r in runs) else [],  # type: ignore[arg-type]
     }
     return render(request, "runs/training.html", context)

@@ -139,7 +139,14 @@ PLANTS = [
 
 
 def test_a_lone_spreadsheet_is_a_pack_whether_csv_or_excel(tmp_path):
-    write(tmp_path, {"plants.csv": "\n".join(map(";".join, [["Stock list"], [], *PLANTS]))})
+    write(
+        tmp_path,
+        {
+            "plants.csv": "\n".join(
+                map(";".join, [["Stock list"], [], *PLANTS, ["Total", "", "", "19"]])
+            )
+        },
+    )
     book = openpyxl.Workbook()
     book.active.title = "Plants"
     for row in PLANTS:

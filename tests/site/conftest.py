@@ -1,13 +1,16 @@
 import pytest
+from asgiref.sync import async_to_sync
 from django.contrib.auth.models import User
 from django.test import Client
 
 from dialogue_engine.corpora import read_corpus
+from evaluation.catalog.models import Corpus, System
 from evaluation.catalog.services import add_corpus
 from evaluation.conversations import services
 from evaluation.conversations.answering import answer_waiting
 from evaluation.conversations.models import Conversation, Turn
 from evaluation.runs.models import Run
+from evaluation.runs.storage import Stored
 from evaluation.runs.uploads import add_upload, read_upload
 from tests import samples
 
@@ -99,6 +102,27 @@ def run(scored, multiwoz):
 def as_shown(response):
     """What a browser would post for a review form that is left as it is."""
     form = response.context["form"]
-    data = {field.name: field.value() or "" for field in form}
+    data = {field.name: field.value() for field in form if field.value()}
     parts = ("service", "intent", "slot", "value")
     return data | {f"act_{part}": [getattr(act, part) for act in form.acts] for part in parts}
+
+
+def content_of(download):
+    async def read():
+        return b"".join([block async for block in download.streaming_content])
+
+    return async_to_sync(read)()
+
+
+@pytest.fixture
+def default_system():
+    return System.named("default")
+
+
+@pytest.fixture
+def town_run():
+    """The sample corpus's own dev turns, as if a system had predicted them."""
+    corpus = Corpus.named("town")
+    made = Run(name="oracle", corpus=corpus, split="dev", origin="oracle.jsonl")
+    rows = corpus.dialogues.filter(split="dev")
+    return add_upload(made, [Stored(row, row.record.turns) for row in rows])

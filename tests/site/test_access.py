@@ -10,16 +10,32 @@ from evaluation.conversations.models import Branch
 from evaluation.training.options import Options
 from evaluation.training.services import plan_training
 from portal.urls import urlpatterns
+from tests.site.studies import Annotator, set_up
 
 OUTSIDER, OWNER, ANNOTATOR, RESEARCHER = ROLES = ("outsider", "owner", "annotator", "researcher")
 EVERYONE, STAFF = set(ROLES), {ANNOTATOR, RESEARCHER}
+STUDY_TABS = ("study", "study_quality", "disputes", "corrections")
 
 
-def test_who_can_open_what(visitor, annotator, researcher, run):
+def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
     turn, dialogue = visitor.turn.pk, run.conversations.first().gold_id
     training = plan_training("mine", Options("tracker", ("town",)))
     branch = Branch.objects.create(turn=visitor.turn, owner=visitor.chat.owner)
+    study = set_up(researcher, "review", source=f"run-{town_run.pk}", sample=3)
+    item = Annotator(study, visitor).assignment.pk
     pages = {
+        ("join", study.token): EVERYONE,
+        ("join", "guess"): set(),
+        ("next_item", study.token): EVERYONE,
+        ("item", item): {OWNER},
+        ("studies",): {RESEARCHER},
+        ("new_study", "live"): {RESEARCHER},
+        **{(name, study.pk): {RESEARCHER} for name in STUDY_TABS},
+        ("annotator", study.pk, 1): {RESEARCHER},
+        ("adjudicate", study.pk, 1): {RESEARCHER},
+        ("download_study", study.pk, "json"): {RESEARCHER},
+        ("account",): STAFF,
+        ("status",): {RESEARCHER},
         ("branch", branch.pk): {OWNER},
         ("download_corpus", run.corpus_id): {RESEARCHER},
         ("home",): EVERYONE,
@@ -48,6 +64,12 @@ def test_who_can_open_what(visitor, annotator, researcher, run):
         ("admin:index",): {RESEARCHER},
     }
     actions = {
+        ("draft", item): {OWNER},
+        ("item", item): {OWNER},
+        ("corrections", study.pk): {RESEARCHER},
+        ("annotator", study.pk, 1): {RESEARCHER},
+        ("adjudicate", study.pk, 1): {RESEARCHER},
+        ("study", study.pk): {RESEARCHER},
         ("replay", turn): STAFF | {OWNER},
         ("rate", turn): {OWNER},
         ("cancel_run", run.pk): {RESEARCHER},
@@ -60,7 +82,9 @@ def test_who_can_open_what(visitor, annotator, researcher, run):
         for (name, *args), allowed in table.items():
             for role in (OUTSIDER, ANNOTATOR, RESEARCHER, OWNER):
                 url = reverse(name, args=args)
-                response = getattr(clients[role], method)(url, {"rating": 3})
+                response = getattr(clients[role], method)(
+                    url, {"rating": 3, "visit": 0, "opened": 0}
+                )
                 to_sign_in = "?next=" in response.headers.get("Location", "")
                 assert (response.status_code < 400 and not to_sign_in) == (role in allowed), (
                     url,

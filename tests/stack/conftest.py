@@ -3,42 +3,78 @@
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.harness import Portal
 from tests.stack import servers
 
+expect.set_options(timeout=60_000)
 
-@pytest.fixture(scope="package", params=["embedded", "postgresql-and-redis"])
-def portal(request, tmp_path_factory):
+
+@pytest.fixture(scope="package")
+def embedded(tmp_path_factory):
+    started = Portal(tmp_path_factory.mktemp("embedded"))
+    started.serve()
+    yield started
+    started.stop()
+
+
+@pytest.fixture(scope="package")
+def production(tmp_path_factory):
+    """Its workers have data folders of their own, as they would on other hosts."""
     with ExitStack() as stack:
-        started = Portal(tmp_path_factory.mktemp("portal"))
-        if request.param != "embedded":
-            started.environment = {
-                "DATABASE_URL": stack.enter_context(servers.postgresql()),
-                "REDIS_URL": stack.enter_context(servers.redis()),
-            }
+        started = Portal(tmp_path_factory.mktemp("production"))
+        started.services = {"database": servers.PostgreSQL(), "broker": servers.Redis()}
+        for service in started.services.values():
+            service.start()
+            stack.callback(service.kill)
+        started.environment = {
+            "DATABASE_URL": started.services["database"].url,
+            "REDIS_URL": started.services["broker"].url,
+            "PORTAL_STORAGE_DIR": str(started.folder / "storage"),
+        }
         stack.callback(started.stop)
         started.serve()
-        for queue in ("chat", "batch") if started.environment else ():
+        for queue in ("chat", "batch"):
             started.work(queue)
         yield started
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(params=["embedded", "production"])
+def portal(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="package")
+def browser():
     chromium = servers.program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-        opened, faults = browser.new_page(), []
-        opened.set_default_timeout(60_000)
-        opened.on("pageerror", faults.append)
-        opened.on(
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture
+def new_page(browser):
+    """Each page has its own cookies. No script may fail, and the content policy block nothing."""
+    pages, faults = [], []
+
+    def opened(**options):
+        pages.append(page := browser.new_page(**options))
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
             "console", lambda line: "Content Security" in line.text and faults.append(line.text)
         )
-        yield opened
-        browser.close()
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
     assert not faults
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
 
 
 @pytest.fixture(scope="module")

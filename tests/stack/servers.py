@@ -5,7 +5,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -22,40 +21,45 @@ def program(*names):
     return give_up(f"{names[0]} is not installed")
 
 
-@contextmanager
-def postgresql():
-    initdb = Path(program("initdb")).resolve()
-    # PostgreSQL refuses to run as root.
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-        port = free_port()
+class PostgreSQL:
+    def __init__(self):
+        self._initdb = Path(program("initdb")).resolve()
+        # PostgreSQL refuses to run as root.
+        self._user = "nobody" if os.geteuid() == 0 else None
+        self._folder, self._port = tempfile.TemporaryDirectory(), free_port()
+        self.url = f"postgresql://portal@127.0.0.1:{self._port}/postgres"
+        if self._user:
+            shutil.chown(self._folder.name, self._user)
+        self._run(self._initdb, *"-D data -U portal -A trust -E UTF8 --no-sync".split())
 
-        def run(*command):
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    def start(self):
+        self._control("-o", f"-h 127.0.0.1 -p {self._port} -k {self._folder.name} -F", "start")
 
-        run(initdb, "-D", "data", "-U", "portal", "-A", "trust", "-E", "UTF8", "--no-sync")
-        control = (initdb.with_name("pg_ctl"), "-D", "data", "-l", "log", "-w")
-        run(*control, "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F", "start")
-        try:
-            yield f"postgresql://portal@127.0.0.1:{port}/postgres"
-        finally:
-            run(*control, "-m", "immediate", "stop")
+    def kill(self):
+        self._control("-m", "immediate", "stop")
+
+    def _control(self, *args):
+        self._run(self._initdb.with_name("pg_ctl"), "-D", "data", "-l", "log", "-w", *args)
+
+    def _run(self, *command):
+        where = {"user": self._user, "cwd": self._folder.name}
+        subprocess.run(command, **where, check=True, stdout=subprocess.DEVNULL)
 
 
-@contextmanager
-def redis():
-    port = free_port()
-    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+class Redis:
+    def __init__(self):
+        self._program, self._port = program("redis-server"), free_port()
+        self.url = f"redis://127.0.0.1:{self._port}/0"
 
-    def is_listening():
+    def start(self):
+        command = [self._program, "--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
+        self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        wait_until(self._is_listening, lambda: "Redis did not start", 20)
+
+    def kill(self):
+        self._process.kill()
+        self._process.wait()
+
+    def _is_listening(self):
         with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        try:
-            wait_until(is_listening, lambda: "Redis did not start", 20)
-            yield f"redis://127.0.0.1:{port}/0"
-        finally:
-            server.kill()
+            return probe.connect_ex(("127.0.0.1", self._port)) == 0

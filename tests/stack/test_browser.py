@@ -4,30 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-PASSWORD = "a long enough password"
-
-expect.set_options(timeout=60_000)
-
-
-def send(page, text):
-    replies = page.locator(".turn.done .bubble.system")
-    before = replies.count()
-    page.get_by_label("Your message").fill(text)
-    page.keyboard.press("Enter")
-    expect(replies).to_have_count(before + 1)
-    return replies.last.inner_text()
-
-
-def press_and_go(page, key):
-    with page.expect_navigation():
-        page.keyboard.press(key)
-
-
-def download(page, title):
-    page.get_by_text("Download", exact=True).click()
-    with page.expect_download() as started:
-        page.get_by_role("link", name=title).click()
-    return started.value.path().read_text("utf-8-sig")
+from benchmarks.harness import PASSWORD
+from tests.stack.pages import download, press_and_go, send
 
 
 def test_the_four_jobs(portal, page):

@@ -23,7 +23,7 @@ class Command(PortalCommand):
 
         if queue == "chat":
             workers.load_default_models()
-        workers.pick_up_unfinished(queue)
+        workers.keep_watch(queue)
         print(f"The {queue} worker is ready.", flush=True)
         name = f"{queue}@{socket.gethostname()}"
         workers.app.Worker(

@@ -1,0 +1,1 @@
+"""Human evaluation: designing a study, handing out its items, and what comes of the answers."""

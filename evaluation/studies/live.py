@@ -1,0 +1,59 @@
+"""Live tasks: goals in plain words, each to be pursued with each system."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from django.db import transaction
+
+from dialogue_engine.dialogue import Goal
+from dialogue_engine.packs import pack as engine
+from dialogue_engine.packs.phrases import Phrases, listing
+from dialogue_engine.simulation.goals import Errand, draw_errands
+from evaluation.catalog.models import Pack, System
+from evaluation.conversations.models import Conversation
+from evaluation.metrics.tasks import is_success
+from evaluation.studies import queue
+from evaluation.studies.models import Assignment, Item, Side, Task
+from evaluation.studies.questions import SUCCESS, Answers
+
+
+def live_items(pack: Pack, systems: Sequence[System], goals: int, random: Random) -> Iterator[Item]:
+    """Each goal's systems come in a random order, which keeps the assignment balanced."""
+    for system in systems:
+        system.check_serves_pack(pack)
+    content = pack.load()
+    for number in range(goals):
+        errands = draw_errands(content, random)
+        task = Task(
+            tuple(_brief(errand, content) for errand in errands),
+            {e.service: Goal(e.wishes, tuple(e.requests), e.booking) for e in errands},
+        )
+        for system in random.sample(systems, len(systems)):
+            yield Item(dialogue=number, sides=(Side(system.name),), system=system, task=task)
+
+
+@transaction.atomic
+def finish_task(assignment: Assignment, answers: Answers, visit: int, seconds: float) -> bool:
+    """Save the questionnaire with whether the goal was met, and close the conversation."""
+    chat = assignment.conversation
+    assert chat and chat.pack
+    is_met = is_success(assignment.item.task.goals, chat.turns.done().records(), chat.pack.load())
+    Conversation.objects.filter(pk=chat.pk).update(owner="")
+    judged = Answers(answers.values | {SUCCESS.key: float(is_met)})
+    return queue.save(assignment, judged, visit, seconds)
+
+
+def _brief(errand: Errand, pack: engine.Pack) -> str:
+    phrases, key = Phrases(pack, errand.service), pack.key(errand.service)
+    details = phrases.modifiers(errand.booking or {}, wished=True)
+    if errand.service not in pack.tables:
+        sentences = [f"Book {phrases.a_thing({})}{details}."]
+    elif key in errand.wishes:
+        sentences = [f"Ask about the {phrases.noun} {phrases.value(key, errand.wishes[key])}."]
+    else:
+        sentences = [f"Find {phrases.a_thing(errand.wishes | errand.particulars, wished=True)}."]
+    if errand.requests:
+        sentences.append(f"Find out its {listing(list(map(phrases.label, errand.requests)))}.")
+    if errand.service in pack.tables:
+        sentences.append("Do not book it." if errand.booking is None else f"Book it{details}.")
+    return " ".join(sentences)

@@ -1,0 +1,1 @@
+"""Studies: taking part in one, setting one up, and reading what came of it."""
