@@ -1,5 +1,6 @@
 """The neural methods, by name. A checkpoint's card says which of them it is for."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,6 +8,8 @@ from dialogue_engine.models.runner import TextFormat
 from dialogue_engine.policies import thesis as thesis_policy
 from dialogue_engine.responders import gradres
 from dialogue_engine.trackers import changes, graddst, graddst_changes, thesis
+from dialogue_engine.training import gradbot_examples, thesis_examples, tracker_examples
+from dialogue_engine.training.examples import Epochs, TrainingSet
 
 StageName = Literal["tracker", "policy", "responder", "tagger"]
 
@@ -17,6 +20,7 @@ T5, ROBERTA = "google/flan-t5-small", "FacebookAI/roberta-base"
 class Method:
     stage: StageName
     format: TextFormat
+    examples: Callable[[Sequence[TrainingSet]], Epochs]
     # Whether it reads the schema, and so can serve services that it never saw.
     reads_schema: bool = False
     # A classifier picks from a fixed list of labels; the others generate.
@@ -30,28 +34,44 @@ class Method:
 _single = TextFormat.single
 
 METHODS = {
-    "tracker": Method("tracker", _single(changes.write_input, changes.read_output)),
-    "thesis-tracker": Method("tracker", _single(thesis.write_input, thesis.read_output)),
+    "tracker": Method(
+        "tracker", _single(changes.write_input, changes.read_output), tracker_examples.prepare
+    ),
+    "thesis-tracker": Method(
+        "tracker", _single(thesis.write_input, thesis.read_output), thesis_examples.for_tracker
+    ),
     "graddst": Method(
-        "tracker", _single(graddst.write_input, graddst.read_output), reads_schema=True
+        "tracker",
+        _single(graddst.write_input, graddst.read_output),
+        gradbot_examples.for_published,
+        reads_schema=True,
     ),
     "graddst-changes": Method(
         "tracker",
         TextFormat(graddst_changes.write_inputs, graddst_changes.read_outputs),
+        gradbot_examples.for_changes,
         reads_schema=True,
     ),
     "thesis-generative": Method(
-        "policy", _single(thesis_policy.write_generative_input, thesis_policy.read_output)
+        "policy",
+        _single(thesis_policy.write_generative_input, thesis_policy.read_output),
+        thesis_examples.for_generative,
     ),
     "thesis-classifier": Method(
         "policy",
         _single(thesis_policy.write_classifier_input, thesis_policy.read_output),
+        thesis_examples.for_classifier,
         classifies=True,
     ),
     "gradres": Method(
-        "responder", _single(gradres.write_input, gradres.read_output), reads_schema=True
+        "responder",
+        _single(gradres.write_input, gradres.read_output),
+        gradbot_examples.for_responder,
+        reads_schema=True,
     ),
     "act-tagger": Method(
-        "tagger", _single(thesis_policy.write_tagger_input, thesis_policy.read_output)
+        "tagger",
+        _single(thesis_policy.write_tagger_input, thesis_policy.read_output),
+        thesis_examples.for_tagger,
     ),
 }

@@ -48,7 +48,7 @@ def role_of(slot: Slot, values: Sequence[str]) -> Role:
         return "switch"
     if values and all(map(clock, values)):
         return "time"
-    role = next((role for role, cue in _CUES if re.search(cue, spaced(slot.name))), "other")
+    role: Role = next((role for role, cue in _CUES if re.search(cue, spaced(slot.name))), "other")
     is_numeric = all(re.search(r"\d", value) for value in known - {"free"})
     is_plural = singularize(slot.name) != slot.name
     if role == "other" and is_plural and values and all(map(str.isdecimal, values)):

@@ -49,11 +49,11 @@ def _brief(errand: Errand, pack: engine.Pack) -> str:
     if errand.service not in pack.tables:
         sentences = [f"Book {phrases.a_thing({})}{details}."]
     elif key in errand.wishes:
-        sentences = [f"Ask about the {phrases.noun} {phrases.value(key, errand.wishes[key])}."]
+        sentences = [f"Ask about {phrases.value(key, errand.wishes[key])}, {phrases.a_thing({})}."]
     else:
         sentences = [f"Find {phrases.a_thing(errand.wishes | errand.particulars, wished=True)}."]
     if errand.requests:
-        sentences.append(f"Find out its {listing(list(map(phrases.label, errand.requests)))}.")
-    if errand.service in pack.tables:
+        sentences.append(f"Ask about: {listing(list(map(phrases.label, errand.requests)))}.")
+    if errand.service in pack.tables and pack.schema[errand.service].booking:
         sentences.append("Do not book it." if errand.booking is None else f"Book it{details}.")
     return " ".join(sentences)

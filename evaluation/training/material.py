@@ -8,10 +8,10 @@ from random import Random
 from dialogue_engine.acts import LEAST_SUPPORT
 from dialogue_engine.dialogue import fingerprint
 from dialogue_engine.errors import InputError
+from dialogue_engine.methods import METHODS
 from dialogue_engine.simulation import synthetic
 from dialogue_engine.simulation.invented import PackInventor
 from dialogue_engine.training.examples import Epochs, Example, TrainingSet
-from dialogue_engine.training.methods import EXAMPLES
 from dialogue_engine.training.sources import subset
 from evaluation.catalog.models import Corpus, CorpusDialogue
 from evaluation.catalog.selection import working_pack
@@ -35,11 +35,11 @@ class Material:
         return {fingerprint(dialogue) for source in sources for dialogue in source.dialogues}
 
     def epochs(self, method: str) -> Epochs:
-        usual = EXAMPLES[method]([*self.real, *self.invented])
+        usual = METHODS[method].examples([*self.real, *self.invented])
         if not self.focus:
             return usual
         # Repeated, so that none of its acts is too rare to be learnt.
-        few = EXAMPLES[method](self.focus * LEAST_SUPPORT)
+        few = METHODS[method].examples(self.focus * LEAST_SUPPORT)
 
         def epoch(random: Random) -> list[Example]:
             examples, wanted = usual(random), list[Example]()
@@ -64,7 +64,9 @@ def gather(options: Options) -> Material:
     dev = []
     if options.dev:
         random = Random(options.seed)
-        dev = EXAMPLES[options.method]([_of(Corpus.named(options.dev), "dev", set(), 1, 0)])(random)
+        dev = METHODS[options.method].examples(
+            [_of(Corpus.named(options.dev), "dev", set(), 1, 0)]
+        )(random)
         dev = random.sample(dev, min(len(dev), _DEV_EXAMPLES))
     focus = [Corpus.named(options.focus)] if options.focus else []
     credits = {corpus.name: corpus.credit for corpus in (*corpora, *focus)}

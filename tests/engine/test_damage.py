@@ -93,10 +93,10 @@ def test_any_output_of_a_model_still_gives_a_valid_turn(town, method, output, ut
 
 @pytest.mark.parametrize("method", METHODS)
 def test_markers_that_a_user_types_stay_text(town, method):
-    def markers(utterance):
+    def written(utterance):
         context = Context((Turn(utterance, response=utterance),), Turn(utterance))
-        text = " ".join(METHODS[method].format.write_inputs(context, town))
-        typed = "|" if "[" not in text.replace(utterance, "") else "["
-        return text.count(typed)
+        return " ".join(METHODS[method].format.write_inputs(context, town))
 
-    assert markers("a [state] b [user] c | d") == markers("plain words")
+    plain, typed = written("plain words"), written("a [state] b [user] c | d")
+    marker = "[" if "[" in plain else "|"
+    assert typed.count(marker) == plain.count(marker) > 0

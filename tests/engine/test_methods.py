@@ -22,7 +22,6 @@ from dialogue_engine.simulation.synthetic import synthetic_dialogues
 from dialogue_engine.trackers import graddst, graddst_changes, thesis
 from dialogue_engine.trackers.numbering import Numbering
 from dialogue_engine.training.examples import TrainingSet
-from dialogue_engine.training.methods import EXAMPLES
 from dialogue_engine.training.sources import with_intents
 from tests import samples
 
@@ -74,7 +73,7 @@ def test_the_thesiss_strings(town):
 @pytest.mark.parametrize("method", ["graddst", "graddst-changes"])
 def test_training_shuffles_the_slot_numbers(town, method):
     sets = [TrainingSet(synthetic_dialogues(town, 3, "train", "shuffle"), town, "other")]
-    first, second = (EXAMPLES[method](sets)(Random(seed)) for seed in (1, 2))
+    first, second = (METHODS[method].examples(sets)(Random(seed)) for seed in (1, 2))
     assert first[0].source != second[0].source
 
 
@@ -98,7 +97,7 @@ def test_on_sgd_the_tracker_is_asked_only_about_each_frames_service(tmp_path):
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_draws_examples_from_the_sample_corpus(town, method):
     sets = [TrainingSet(synthetic_dialogues(town, 15, "train", "draw"), town, "other")]
-    examples = EXAMPLES[method](sets)(Random(0))
+    examples = METHODS[method].examples(sets)(Random(0))
     assert len(examples) > 50 and any(example.target for example in examples)
 
 

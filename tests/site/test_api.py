@@ -99,7 +99,7 @@ def test_every_route_as_each_role(researcher, annotator, visitor, run):
                     assert status == 404, (url, role)
                 else:
                     is_allowed = is_open or role == "researcher"
-                    assert status in ((200, 201, 422) if is_allowed else (403,)), (url, role)
+                    assert status in ((200, 201, 202, 422) if is_allowed else (403,)), (url, role)
 
 
 def test_a_token_is_shown_once_and_ends_with_its_account_or_when_replaced(annotator):

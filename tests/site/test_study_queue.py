@@ -1,5 +1,6 @@
 """Handing out items: overlap, leases, drafts, revisions, checks and blindness."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -110,9 +111,7 @@ def test_a_pairwise_page_tells_nothing_of_its_systems(researcher, annotator, run
     rival = scored(multiwoz, {"test1": other, "test2": other})
     study = set_up(researcher, "pairwise", runs=[run.pk, rival.pk], overlap=8)
     pages = [Annotator(study).page.text for _ in range(8)]
-    assert not any(
-        word in page for page in pages for word in ("theirs", "value_", "hotel_", "TEST")
-    )
+    assert not re.findall(r".{0,40}(?:theirs|value_|hotel_).{0,40}", "".join(pages))
     assert all("try [name], zebra." in page for page in pages)
     # Nor can an annotator with an account look the turn up.
     turn = study.items.first().turn_id

@@ -39,14 +39,8 @@ def test_moving_from_sqlite_to_postgresql_and_starting_the_stack(stored_portal, 
 
     new = Portal(old.folder, {"DATABASE_URL": services[0].url, "REDIS_URL": services[1].url})
     new.port = old.port
-    for portal, command in (
-        (
-            old,
-            "dumpdata --exclude contenttypes --exclude auth.permission --exclude admin -o all.jsonl --format jsonl",
-        ),
-        (new, "migrate"),
-        (new, "loaddata all.jsonl"),
-    ):
+    dump = "dumpdata -e contenttypes -e auth.permission -e admin --format jsonl -o all.jsonl"
+    for portal, command in ((old, dump), (new, "migrate"), (new, "loaddata all.jsonl")):
         done = portal.run(*command.split())
         assert done.returncode == 0, done.stderr
     stack = subprocess.Popen([*new.program, "stack", "--port", str(new.port)], env=new.env())

@@ -84,8 +84,8 @@ def test_a_task_delivered_twice_to_two_workers_counts_once(production, undisturb
 def test_a_run_that_always_fails_ends_with_its_reason_and_blocks_nothing(production, undisturbed):
     api = production.api()
     production.shell(
-        "c = Checkpoint.named('default'); c.pk, c.name, c.location = None, 'lost', 'gone'; c.save()\n"
-        "System.objects.create(name='lost', tracker=c)"
+        "c = Checkpoint.named('default'); c.pk, c.name, c.location = None, 'lost', 'gone'\n"
+        "c.save(); System.objects.create(name='lost', tracker=c)"
     )
     broken, sound = (
         api.post("/runs", json=RUN | {"system": name}).json()["id"] for name in ("lost", "default")

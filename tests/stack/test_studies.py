@@ -119,7 +119,7 @@ def test_a_live_task_from_prolific(production, lead, new_page):
     fields = {
         "Goals": 1,
         "People for each goal and system": 2,
-        "Seed": SEED,
+        "Seed": 32,  # One errand: a table at an Indian restaurant
         "Completion code": "C0DE",
     }
     link = opened(lead, "Live", **fields) + "?STUDY_ID=s&SESSION_ID=t&PROLIFIC_PID="
@@ -135,7 +135,7 @@ def test_a_live_task_from_prolific(production, lead, new_page):
     diligent, frames = new_page(), []
     diligent.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
     goal = joined(diligent, link + "first").locator("#goal").inner_text()
-    assert "reference" in send(diligent, goal.replace("Book", "I need"))
+    assert "reference" in send(diligent, goal)
     assert frames and not re.search("default|tracker|inspect", " ".join(frames).lower())
     answer(diligent)
 

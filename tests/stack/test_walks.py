@@ -24,9 +24,10 @@ from evaluation.training.services import Options, plan_training
 def study(kind):
     asked = (Question(f"q{{n}}", q.kind, q.text, q.options) for n, q in enumerate(USUAL[kind]))
     return Study(name=kind, kind=kind, questions=tuple(asked), instructions="Take care.")
+runs = Run.objects.filter(pk__in=[{0}, {1}])
 made = (
     design.start_review(study("review"), find_queue("run-{0}"), 1),
-    design.start_pairwise(study("pairwise"), Run.objects.filter(pk__in=[{0}, {1}]), None, ["response", "state"], 1),
+    design.start_pairwise(study("pairwise"), runs, None, ["response", "state"], 1),
     design.start_live(study("live"), Pack.named("town"), [System.named("default")], 1),
 )
 plan_training("planned", Options("tracker", ("town",)))

@@ -1,8 +1,9 @@
+"""Systems, the parts that they are made of, and pins of both."""
+
 import hashlib
 import re
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -13,146 +14,18 @@ from django.db import models
 from msgspec import Struct
 
 from dialogue_engine import systems
-from dialogue_engine.corpora.corpus import Family
-from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.errors import InputError
 from dialogue_engine.methods import METHODS
 from dialogue_engine.models import checkpoint
-from dialogue_engine.packs import pack as engine
-from dialogue_engine.schema import Schema, settable
+from dialogue_engine.schema import settable
 from evaluation.catalog import shelf
+from evaluation.catalog.models.data import Corpus, Pack
+from evaluation.catalog.models.named import Named
 from evaluation.fields import RecordField
 
-BUILT_IN_PACK = BUILT_IN_CORPUS = "town"
 DEFAULT_SYSTEM, ANY_PACK_SYSTEM = "default", "gradbot"
-# The layout of the corpus that a simulation leaves behind.
-SIMULATED = "simulation"
-# The layout of the built-in corpus.
-SAMPLE = "synthetic sample"
-# The layouts of corpora that a tagger has labelled, and that people's corrections make.
-MODEL_LABELLED, CORRECTED = "model-labelled", "corrections"
-MADE_HERE = (SIMULATED, SAMPLE, MODEL_LABELLED, CORRECTED)
 # What a pin has in place of a method.
 WHOLE_ENDPOINT, TRACKING_ENDPOINT = ENDPOINTS = "HTTP endpoint", "HTTP endpoint, as a tracker"
-
-valid_name = RegexValidator(
-    r"\A\w[\w.+ -]{0,59}\Z",
-    "A name has up to 60 letters, digits, spaces and . + - _, and starts with a letter or digit.",
-)
-
-
-class Named(models.Model):
-    """Something that commands refer to by name."""
-
-    name = models.CharField(max_length=80, unique=True, validators=[valid_name])
-    created = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        abstract = True
-        ordering = ("name",)
-
-    def __str__(self) -> str:
-        return self.name
-
-    @classmethod
-    def named(cls, name: str) -> Self:
-        found = cls._default_manager.filter(name=name).first()
-        if found is None:
-            known = ", ".join(cls._default_manager.values_list("name", flat=True))
-            raise InputError(f"there is no {cls._meta.verbose_name} {name!r}; choose from: {known}")
-        return found
-
-
-class Installed(models.Model):
-    """Which fixtures a host last made the built-in packs and systems from."""
-
-    host = models.CharField(max_length=255)
-    digest = models.CharField(max_length=16)
-
-    def __str__(self) -> str:
-        return self.digest
-
-
-class PackManager(models.Manager["Pack"]):
-    def get_queryset(self) -> models.QuerySet["Pack"]:
-        return super().get_queryset().defer("content")  # `load` reads it, once.
-
-    def open_to(self, user: AbstractBaseUser | AnonymousUser) -> models.QuerySet["Pack"]:
-        return self.all() if user.is_authenticated else self.filter(is_public=True)
-
-
-class Pack(Named):
-    """Never changed once stored, because turns refer to its rows by number."""
-
-    content = RecordField(engine.Pack)
-    digest = models.CharField(max_length=16, editable=False)
-    # The slots that its states can hold, which a system must know.
-    slots = models.JSONField(editable=False)
-    is_public = models.BooleanField("open to visitors", default=False)
-
-    objects = PackManager()
-
-    class Meta(Named.Meta):
-        base_manager_name = "objects"
-
-    def load(self) -> engine.Pack:
-        return _load_pack(self.digest)
-
-
-@lru_cache(maxsize=16)
-def _load_pack(digest: str) -> engine.Pack:
-    content: engine.Pack = Pack.objects.filter(digest=digest).values_list("content", flat=True)[0]
-    return content
-
-
-class SplitSummary(Struct, frozen=True):
-    dialogues: int
-    turns: int
-    # How many turns have each label.
-    labels: dict[str, int]
-    digest: str
-
-
-class Corpus(Named):
-    layout = models.CharField(max_length=40, editable=False)
-    family: Family = models.CharField(max_length=10, editable=False)  # type: ignore[assignment]
-    credit = models.TextField(blank=True)
-    schema = RecordField(Schema)
-    seen_services = models.JSONField(default=list, editable=False)
-    splits = RecordField(dict[str, SplitSummary])
-    # In how many turns each act occurs: in train, or in dev where train has no acts.
-    act_support = RecordField(dict[str, int])
-    pack = models.ForeignKey(Pack, models.PROTECT, null=True, blank=True, editable=False)
-
-    class Meta(Named.Meta):
-        verbose_name_plural = "corpora"
-
-    def check_split(self, split: str) -> None:
-        if split not in self.splits:
-            raise InputError(f"{self} has no {split} split; it has {', '.join(self.splits)}")
-
-    def tables(self) -> Pack | None:
-        """Its own pack. All MultiWOZ corpora share one town, so one without tables borrows."""
-        if self.pack or self.family != "multiwoz":
-            return self.pack
-        return Pack.objects.filter(corpus__family="multiwoz").order_by("pk").first()
-
-
-class CorpusDialogue(models.Model):
-    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="dialogues", db_index=False)
-    split = models.CharField(max_length=5)
-    key = models.CharField(max_length=200)
-    turns = models.PositiveSmallIntegerField()
-    fingerprint = models.CharField(max_length=10)
-    record = RecordField(Dialogue)
-
-    class Meta:
-        constraints = (
-            models.UniqueConstraint(fields=["corpus", "split", "key"], name="one_dialogue_a_key"),
-        )
-
-    def __str__(self) -> str:
-        return self.key
 
 
 class Checkpoint(Named):
