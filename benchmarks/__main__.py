@@ -1,25 +1,26 @@
 """Measure the portal beside the thesis's pipeline, and print a table. Run it on an idle machine."""
 
 import json
+import os
+import re
 import statistics
 import tempfile
+import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import chat
+from benchmarks import chat, pages, runtimes
 from benchmarks.commands import cost, multiplied
-from benchmarks.harness import ROOT, Portal
+from benchmarks.harness import Portal, Rows
 from dialogue_engine.corpora import read_corpus
-from dialogue_engine.packs.loading import read_pack
-from dialogue_engine.simulation.synthetic import synthetic_dialogues
 
-Rows = Iterator[tuple[str, str]]
+_DEV = "multiwoz24-dev100"
 
 
 def scoring(portal: Portal, data: Path) -> Rows:
     for name in ("sgd", "multiwoz24"):
-        taken = cost(portal, "import_corpus", data / f"corpora/{name}.zip", "--name", name)
+        taken = cost(portal, "import_corpus", data / f"corpora/{name}.zip", "--name", f"{name} 2")
         yield f"`import_corpus {name}.zip`", str(taken)
     files = [
         data / "scoring/predictions/ubar.json",
@@ -40,20 +41,16 @@ def system(portal: Portal, corpus: str, limit: int, report: Path) -> Rows:
     turns, accuracy = result["run"]["turns"], result["metrics"]["joint_goal_accuracy"]["value"]
     yield f"`evaluate` on {corpus}, {turns:,} turns", f"{batch}; joint goal accuracy {accuracy:.3f}"
 
-    dialogues = synthetic_dialogues(
-        read_pack(ROOT / "fixtures/packs/town"), 25, "test", "benchmark"
-    )
-    portal.serve()
-    try:
-        times, trackers = zip(*chat.turns(portal, dialogues), strict=True)
-    finally:
-        portal.stop()
-    median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+    started = time.perf_counter()
+    with portal.serving():
+        ready = time.perf_counter() - started
+        times, trackers = zip(*chat.turns(portal, chat.scripts(25)), strict=True)
+        status = Path(f"/proc/{portal.processes['server'].pid}/status").read_text()
+    memory = int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) / 1024
+    yield "A second start, until chat is ready", f"{ready:.1f} s; {memory:,.0f} MB after chatting"
+    median = statistics.median(times)
     own = statistics.median(whole - part for whole, part in zip(times, trackers, strict=True))
-    yield (
-        f"Chat turn through the WebSocket, {len(times)} turns",
-        f"median {median:.0f} ms, p95 {slow:.0f} ms",
-    )
+    yield f"Chat turn through the WebSocket, {len(times)} turns", chat.spread(times)
     yield "Of which outside the tracker", f"median {own:.0f} ms"
 
     from benchmarks import baseline
@@ -68,23 +65,54 @@ def system(portal: Portal, corpus: str, limit: int, report: Path) -> Rows:
     yield "Batch against it", f"{ours / rate:.0f} times as fast ({ours:.0f} turns a second)"
 
 
+def load(portal: Portal) -> Rows:
+    with portal.serving():
+        yield from chat.under_load(portal)
+        yield from chat.during_a_run(portal)
+
+
+def loop(portal: Portal, dev: str) -> Rows:
+    yield (
+        "A wording, corrected in 30 turns",
+        portal.shell("import benchmarks.loop as b; b.report()"),
+    )
+    before, after = (portal.accuracy(system, dev) for system in ("default", "tuned"))
+    yield f"Joint goal accuracy on {dev}", f"{before:.4f} before, {after:.4f} after"
+
+
 def main() -> None:
+    def new_portal(name: str) -> Portal:
+        made = Portal(folder / name, shared)
+        made.folder.mkdir()
+        for each in ("multiwoz24", _DEV) if data else ():
+            cost(made, "import_corpus", data / f"corpora/{each}.zip", "--name", each)
+        made.run("chat", stdin="hello\n").check_returncode()  # Converts the model, once.
+        return made
+
+    parts: dict[str, Callable[[], Rows]] = {
+        "speed": lambda: system(new_portal("speed"), test, options.limit, report),
+        "load": lambda: load(new_portal("load")),
+        "runtimes": lambda: runtimes.measure(new_portal("runtimes"), dev),
+        "scoring": lambda: scoring(new_portal("scoring"), data) if data else iter(()),
+        "pages": lambda: pages.measure(folder, shared),
+        "loop": lambda: loop(new_portal("loop"), dev),
+    }
     parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=parts, help="repeat for several parts")
     parser.add_argument("--data", type=Path, help="a folder with corpora/ and scoring/")
     parser.add_argument("--limit", type=int, default=1000, help="dialogues in the batch run")
     parser.add_argument("--out", type=Path, help="keep the batch run's JSON report here")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        portal = Portal(Path(folder))
-        portal.run("chat", stdin="hello\n").check_returncode()  # Converts the model, once.
-        parts = [scoring(portal, options.data.resolve())] if options.data else []
-        report = (options.out or Path(folder, "report.json")).resolve()
-        parts.append(
-            system(portal, "multiwoz24" if options.data else "town", options.limit, report)
-        )
+    data = options.data and options.data.resolve()
+    test, dev = ("multiwoz24", _DEV) if data else ("town", "town")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        report = (options.out or folder / "report.json").resolve()
+        shared = {"PORTAL_MODELS_DIR": os.environ.get("PORTAL_MODELS_DIR", str(folder / "models"))}
         print("| What | Measured |\n|---|---|")
-        for what, measured in (row for part in parts for row in part):
-            print(f"| {what} | {measured} |", flush=True)
+        for name in options.only or parts:
+            for what, measured in parts[name]():
+                print(f"| {what} | {measured} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
 from pathlib import Path
@@ -22,6 +23,9 @@ from websockets.typing import Origin
 ROOT = Path(__file__).resolve().parent.parent
 
 PASSWORD = "a long enough password"
+
+# What was measured, and how it came out.
+Rows = Iterator[tuple[str, str]]
 
 _DIRECT = ProxyHandler({})
 
@@ -80,6 +84,13 @@ class Portal:
             raise RuntimeError(done.stderr)
         return done.stdout.strip()
 
+    def accuracy(self, system: str, corpus: str) -> float:
+        """Return a system's joint goal accuracy on a corpus's dev split."""
+        about = ("--system", system, "--corpus", corpus, "--split", "dev")
+        self.run("evaluate", *about, "--out", "dev.json").check_returncode()
+        metrics = json.loads((self.folder / "dev.json").read_text())["metrics"]
+        return float(metrics["joint_goal_accuracy"]["value"])
+
     def api(self, name: str = "lead") -> httpx2.Client:
         """Return a client of the API. The account `lead` is a researcher, and any other is not."""
         if name not in self._clients:
@@ -95,6 +106,14 @@ class Portal:
 
     def serve(self) -> None:
         self._start("server", self.is_healthy, "serve", "--port", str(self.port))
+
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        try:
+            self.serve()
+            yield
+        finally:
+            self.stop()
 
     def work(self, queue: str, name: str = "") -> None:
         name = name or queue

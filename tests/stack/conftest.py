@@ -1,5 +1,6 @@
 """These tests run the portal as users do: in real processes, with the real model."""
 
+import lzma
 from contextlib import ExitStack
 
 import pytest
@@ -7,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.harness import Portal
 from tests.stack import servers
+from tests.stored.make import FOLDER
 
 expect.set_options(timeout=60_000)
 
@@ -83,3 +85,15 @@ def commands(tmp_path_factory):
     prepared = Portal(tmp_path_factory.mktemp("commands"))
     prepared.run("shell", "-c", "pass").check_returncode()
     return prepared
+
+
+@pytest.fixture
+def stored_portal(request, tmp_path):
+    """A portal on the database that a release has left."""
+    old = Portal(tmp_path)
+    old.release = getattr(request, "param", "0.1.0")
+    (tmp_path / "data").mkdir()
+    stored = (FOLDER / f"{old.release}.sqlite3.xz").read_bytes()
+    (tmp_path / "data/portal.sqlite3").write_bytes(lzma.decompress(stored))
+    yield old
+    old.stop()

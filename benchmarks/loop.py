@@ -1,0 +1,68 @@
+"""Whether corrections teach. This runs inside the portal's own shell."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from msgspec.structs import replace
+
+from evaluation.annotation.queues import find_queue
+from evaluation.catalog.models import Pack, System
+from evaluation.conversations.answering import answer_waiting
+from evaluation.conversations.models import Turn
+from evaluation.conversations.services import send, start_chat
+from evaluation.studies import corrections, design, participants, queue
+from evaluation.studies.models import Study
+from evaluation.studies.questions import ACTS, STATE, Answers
+from evaluation.training.services import plan_training
+from evaluation.training.tuning import tuning_options
+from evaluation.training.work import work_on
+
+# Local slang for the north of town, which no model can know.
+_SLANG = "up the ridge"
+_THINGS = {
+    "a restaurant": ("restaurant", {}),
+    "a cheap restaurant": ("restaurant", {"pricerange": "cheap"}),
+    "a guesthouse": ("hotel", {"type": "guesthouse"}),
+    "a place to stay": ("hotel", {}),
+    "a museum": ("attraction", {"type": "museum"}),
+}
+_CORRECTED = (
+    "I need {} {}.|Is there {} {}?|find me {} {} please|We would like {} {}.|{} {}"
+    "|Hello, I am looking for {} {}."
+).split("|")
+_NEW = (
+    "Could you suggest {} somewhere {}?|My parents want {}, ideally {}.|got {} {} for us?"
+    "|Do you happen to know of {} that is {}? Thanks."
+).split("|")
+
+
+def report() -> None:
+    system = System.named("default")
+    wanted = _ask(system, _CORRECTED)
+    source = find_queue("chats")
+    assert source
+    study = Study(name="Slang", kind="review", questions=(), overlap=1, check_every=0)
+    design.start_review(study, source, len(wanted))
+    person = participants.join(study, "visitor:script", None, "", participants.Prolific())
+    while assignment := queue.next_for(person):
+        right = wanted[assignment.item.turn_id or 0]
+        queue.save(assignment, Answers({STATE.key: 0, ACTS.key: 1}, right), 0, 0)
+    [version] = corrections.publish(study)
+    options = tuning_options(system, "tracker", version.corpus)
+    work_on(plan_training("tuned", replace(options, dev="")))
+    before, after = (_right(_ask(System.named(name), _NEW)) for name in ("default", "tuned"))
+    print(f"{before} before, {after} after, of {len(_NEW) * len(_THINGS)} new sentences")
+
+
+def _ask(system: System, frames: Sequence[str]) -> dict[int, dict[str, dict[str, str]]]:
+    """Return the right state of each turn, by its id."""
+    pack, wanted = Pack.named("town"), {}
+    for frame, (thing, (service, slots)) in product(frames, _THINGS.items()):
+        turn = send(start_chat(system, pack, "visitor:script"), frame.format(thing, _SLANG))
+        wanted[turn.pk] = {service: slots | {"area": "north"}}
+    answer_waiting(Turn.objects.all())
+    return wanted
+
+
+def _right(wanted: dict[int, dict[str, dict[str, str]]]) -> int:
+    return sum(turn.record.state == wanted[turn.pk] for turn in Turn.objects.filter(pk__in=wanted))

@@ -1,0 +1,26 @@
+"""What a release has stored opens whole in this version."""
+
+import json
+import lzma
+
+import pytest
+
+from tests.stored.make import FOLDER, contents
+
+RELEASES = sorted(path.name.removesuffix(".sqlite3.xz") for path in FOLDER.glob("*.sqlite3.xz"))
+
+
+@pytest.mark.parametrize("stored_portal", RELEASES, indirect=True)
+def test_a_releases_database(stored_portal):
+    expected = json.loads(
+        lzma.decompress((FOLDER / f"{stored_portal.release}.json.xz").read_bytes())
+    )
+    with stored_portal.serving():
+        assert contents(stored_portal) == expected
+    go_on = (
+        "from evaluation.conversations import answering, services\n"
+        "turn = services.send(Booking.objects.get().conversation, 'Please cancel that booking')\n"
+        "answering.answer_waiting(Turn.objects.all())\n"
+        "print(Booking.objects.get().is_cancelled)"
+    )
+    assert stored_portal.shell(go_on) == "True"
