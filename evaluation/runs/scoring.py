@@ -13,7 +13,7 @@ from django.utils import timezone
 from dialogue_engine.values import alternatives
 from evaluation import metrics
 from evaluation.bulk import insert_rows
-from evaluation.catalog.models import SAMPLE, WHOLE_ENDPOINT, Checkpoint
+from evaluation.catalog.models import SAMPLE, WHOLE_ENDPOINT
 from evaluation.catalog.services import digest_of
 from evaluation.metrics import bootstrap, errors
 from evaluation.metrics.names import HEADLINE
@@ -108,9 +108,7 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
         names = ", ".join(short[:_NAMED_IN_A_WARNING]) + more
         yield f"Too few turns are predicted for {names}. The missing turns count as wrong."
     if run.pin:
-        for used in Checkpoint.objects.filter(
-            digest__in=[p.weights for p in run.pin.parts().values()]
-        ):
+        for used in run.pin.checkpoints():
             trained_on = used.trained_on()
             if seen := sum(each.gold.fingerprint in trained_on for each in dialogues):
                 yield f"The {used.stage} was trained on {seen} of these dialogues."

@@ -13,7 +13,7 @@ from dialogue_engine.schema import settable
 from dialogue_engine.simulation.borrowing import Wordings
 from dialogue_engine.simulation.session import converse
 from dialogue_engine.simulation.synthetic import CREDIT
-from evaluation.catalog.models import MADE_HERE, SIMULATED, Checkpoint, Corpus, Pack, Pin
+from evaluation.catalog.models import MADE_HERE, SIMULATED, Corpus, Pack, Pin
 from evaluation.catalog.services import add_corpus, dialogue_row, summarise
 from evaluation.runs.models import Chunk, Run
 from evaluation.runs.storage import Stored
@@ -39,8 +39,7 @@ def _worth(corpus: Corpus) -> tuple[int, int]:
 
 @lru_cache(maxsize=2)
 def _wordings(corpus: Corpus, pin: Pin, pack: Pack) -> Wordings:
-    learnt = Checkpoint.objects.filter(digest__in=[part.weights for part in pin.parts().values()])
-    seen = {mark for checkpoint in learnt for mark in checkpoint.trained_on()}
+    seen = {mark for checkpoint in pin.checkpoints() for mark in checkpoint.trained_on()}
     rows = corpus.dialogues.filter(split="dev").order_by("key").values_list("fingerprint", "record")
     return Wordings((record for mark, record in rows if mark not in seen), pack.load())
 

@@ -91,4 +91,5 @@ def test_a_run_that_always_fails_ends_with_its_reason_and_blocks_nothing(product
         api.post("/runs", json=RUN | {"system": name}).json()["id"] for name in ("lost", "default")
     )
     assert "no longer there" in finished(api, broken)["error"]
-    assert finished(api, sound)["metrics"] == undisturbed
+    ended = finished(api, sound)
+    assert (ended["error"], ended["metrics"]) == ("", undisturbed)

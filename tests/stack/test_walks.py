@@ -96,7 +96,7 @@ def test_no_page_has_a_serious_fault_of_accessibility(embedded, new_page):
     page = sign_in(new_page(), embedded)
     send(page, "I need a cheap guesthouse in the north")
     expect(page.get_by_role("log")).to_contain_text("Thistledown")  # Screen readers announce a log.
-    page.get_by_role("button", name="Edit", exact=True).click()
+    page.get_by_role("button", name="Edit", exact=True).last.click()
     expect(page.get_by_role("button", name="Replay")).to_be_visible()
     check(page)
 

@@ -190,6 +190,10 @@ class Pin(Struct, frozen=True):
         parts = {"tracker": self.tracker, "policy": self.policy, "responder": self.responder}
         return {stage: part for stage, part in parts.items() if part}
 
+    def checkpoints(self) -> models.QuerySet[Checkpoint]:
+        own = [part.checkpoint for part in self.parts().values() if part.method not in ENDPOINTS]
+        return Checkpoint.objects.filter(name__in=own)
+
     def resolve(self, same_weights: bool = False) -> systems.System:
         """A chat goes on with a checkpoint's new weights. A run must not mix two."""
         found: dict[str, Any] = {}
