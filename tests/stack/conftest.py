@@ -59,13 +59,16 @@ def new_page(browser):
     """Each page has its own cookies. No script may fail, and the content policy block nothing."""
     pages, faults = [], []
 
+    def note(line):
+        # axe-core's own styles, which have no address, are blocked too.
+        if "Content Security" in line.text and line.location["url"]:
+            faults.append((line.location["url"], line.text))
+
     def opened(**options):
         pages.append(page := browser.new_page(**options))
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "console", lambda line: "Content Security" in line.text and faults.append(line.text)
-        )
+        page.on("console", note)
         return page
 
     yield opened
