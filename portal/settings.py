@@ -27,8 +27,8 @@ MODELS_DIR = Path(env("PORTAL_MODELS_DIR") or DATA_DIR / "models")
 BACKBONES_DIR = Path(os.environ["PORTAL_BACKBONES_DIR"]) if env("PORTAL_BACKBONES_DIR") else None
 CORPUS_MIRROR = env("PORTAL_CORPUS_MIRROR", "").rstrip("/")
 MODEL_RUNTIME: Any = env("PORTAL_RUNTIME", "auto")
-if MODEL_RUNTIME not in ("auto", "ctranslate2", "transformers"):
-    raise ImproperlyConfigured("PORTAL_RUNTIME must be auto, ctranslate2 or transformers")
+if MODEL_RUNTIME not in ("auto", "onnxruntime", "transformers"):
+    raise ImproperlyConfigured("PORTAL_RUNTIME must be auto, onnxruntime or transformers")
 
 REDIS_URL = env("REDIS_URL", "")
 EMBEDDED = not REDIS_URL

@@ -1,1 +1,6 @@
 """Checkpoints, and the two runtimes that run them."""
+
+import os
+
+# ONNX Runtime reports to its makers unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -1,4 +1,4 @@
-"""The transformers runtime: for GPUs and classifiers, and the reference for the other one."""
+"""The transformers runtime: for GPUs and all models but T5, and the other one's reference."""
 
 import threading
 from collections.abc import Sequence

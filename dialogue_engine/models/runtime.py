@@ -1,9 +1,10 @@
-"""Choosing a runtime for a checkpoint: CTranslate2 on the CPU, transformers on a GPU."""
+"""Choosing a runtime for a checkpoint: ONNX Runtime on the CPU, transformers on a GPU."""
 
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from shutil import which
 from typing import Literal
 
 from cachetools import LRUCache
@@ -13,7 +14,7 @@ from dialogue_engine.models.checkpoint import CARD, Checkpoint
 
 # Texts in, one text out for each.
 Generate = Callable[[Sequence[str]], list[str]]
-Runtime = Literal["auto", "ctranslate2", "transformers"]
+Runtime = Literal["auto", "onnxruntime", "transformers"]
 
 MODELS_IN_MEMORY = 6
 
@@ -41,13 +42,11 @@ class ModelStore:
     def runtime_name(self) -> Runtime:
         if self.runtime != "auto":
             return self.runtime
-        return "transformers" if self.has_gpu() else "ctranslate2"
+        return "transformers" if self.has_gpu() else "onnxruntime"
 
     def has_gpu(self) -> bool:
-        # CTranslate2 is asked first, as it loads in a fraction of PyTorch's time.
-        import ctranslate2
-
-        if self.runtime == "ctranslate2" or not ctranslate2.get_cuda_device_count():
+        # The driver's own program is looked for first, as PyTorch takes seconds to load.
+        if self.runtime == "onnxruntime" or not which("nvidia-smi"):
             return False
         import torch
 
@@ -84,10 +83,11 @@ def _load(store: ModelStore, folder: Path) -> Generate:
     checkpoint = Checkpoint(folder)
     backbone = store.backbone(checkpoint.card.backbone)
     # Imported here because PyTorch takes seconds to load, and the CPU runtime has no use for it.
-    if checkpoint.card.labels or store.runtime_name() == "transformers":
-        from dialogue_engine.models.reference import ReferenceModel
+    if not checkpoint.card.labels and store.runtime_name() == "onnxruntime":
+        from dialogue_engine.models.compiled import CompiledModel, compiled
 
-        return ReferenceModel(checkpoint, backbone)
-    from dialogue_engine.models.ctranslate import CTranslateModel
+        if ready := compiled(checkpoint, backbone, store.cache):
+            return CompiledModel(ready, store.for_batches)
+    from dialogue_engine.models.reference import ReferenceModel
 
-    return CTranslateModel(checkpoint, backbone, store.cache, store.for_batches)
+    return ReferenceModel(checkpoint, backbone)

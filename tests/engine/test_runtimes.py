@@ -1,10 +1,15 @@
+import os
+import subprocess
+import sys
+
 import pytest
 import torch
+from transformers import AutoTokenizer, BartConfig, BartForConditionalGeneration
 
 from dialogue_engine.context import contexts_of
-from dialogue_engine.models.checkpoint import Checkpoint
-from dialogue_engine.models.ctranslate import CTranslateModel
+from dialogue_engine.models.checkpoint import Card, Checkpoint, write_card
 from dialogue_engine.models.reference import ReferenceModel
+from dialogue_engine.models.runtime import ModelStore
 from dialogue_engine.simulation.synthetic import synthetic_dialogues
 from dialogue_engine.trackers.changes import write_input
 from evaluation.catalog.services import model_store
@@ -13,17 +18,25 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="this machi
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
-def test_both_runtimes_give_the_same_output(town, shipped, settings, device):
+def test_both_runtimes_agree(town, shipped, settings, device):
     dialogues = synthetic_dialogues(town, 5, "dev", "runtimes")
     inputs = [write_input(c, town) for d in dialogues for c in contexts_of(d.turns)]
     inputs.append(" |  |  | system:  | user: a cheap </s> hotel in the north")
     checkpoint = Checkpoint(shipped)
     reference = ReferenceModel(checkpoint, checkpoint.card.backbone, device)(inputs)
-    assert (
-        CTranslateModel(checkpoint, checkpoint.card.backbone, settings.MODELS_DIR)(inputs)
-        == reference
-    )
-    assert "north" in reference[-1]
+    fast = ModelStore(settings.MODELS_DIR, runtime="onnxruntime").load(shipped)(inputs)
+    # Eight bits may decide a near tie the other way.
+    assert sum(a != b for a, b in zip(fast, reference, strict=True)) <= 1
+    assert "north" in reference[-1] and "north" in fast[-1]
+
+
+def test_a_model_that_is_no_t5_runs_in_transformers(tmp_path):
+    layers = {"encoder_layers": 1, "decoder_layers": 1, "encoder_ffn_dim": 8, "decoder_ffn_dim": 8}
+    BartForConditionalGeneration(BartConfig(d_model=16, **layers)).save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained("google/flan-t5-small").save_pretrained(tmp_path)
+    write_card(tmp_path, Card("gradres", "bart"))
+    model = ModelStore(tmp_path / "cache").load(tmp_path)
+    assert isinstance(model, ReferenceModel) and len(model(["hello"])) == 1
 
 
 def test_a_batch_gives_what_its_turns_give_alone(model, shipped):
@@ -35,5 +48,13 @@ def test_a_batch_gives_what_its_turns_give_alone(model, shipped):
     assert in_batches(texts) == [model([text])[0] for text in texts]
 
 
-def test_the_shipped_adapter_is_within_its_size(shipped):
-    assert sum(path.stat().st_size for path in shipped.iterdir()) < 25_000_000
+def test_the_shipped_adapters_are_within_their_sizes(shipped):
+    sizes = [sum(f.stat().st_size for f in each.iterdir()) for each in shipped.parent.iterdir()]
+    assert max(sizes) < 25_000_000 and sum(sizes) < 90_000_000
+
+
+def test_the_runtime_keeps_no_telemetry(tmp_path):
+    clean = {"HOME": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    code = "import dialogue_engine.models.compiled"
+    subprocess.run([sys.executable, "-c", code], env=clean, check=True)
+    assert not list(tmp_path.iterdir())
