@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import Count, Exists, OuterRef, Q
 
 from evaluation.annotation.models import Judgement, Selection
-from evaluation.conversations.models import Turn, TurnQuerySet
+from evaluation.conversations.models import Conversation, Turn, TurnQuerySet
 from evaluation.runs.models import Run
 
 # A rating given in passing, in the annotator's own chat, is not yet a review.
@@ -36,7 +36,8 @@ class Queue:
         return self.turns.filter(pk__lt=turn.pk).order_by("pk").last()
 
     def judged_by(self, annotator: User) -> int:
-        return Judgement.objects.filter(_REVIEWED, annotator=annotator, turn__in=self.turns).count()
+        is_ours = Exists(self.turns.filter(pk=OuterRef("turn")))
+        return Judgement.objects.filter(_REVIEWED, is_ours, annotator=annotator).count()
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,9 @@ def summaries(annotator: User) -> Iterator[Summary]:
 
 
 def _of_chats() -> Queue:
-    turns = Turn.objects.done().filter(conversation__run=None, conversation__in_study=False)
-    return Queue("chats", "Chats", turns)
+    # Not a join, which would make the database sort every turn to find the next one.
+    chat = Conversation.objects.filter(pk=OuterRef("conversation"), run=None, in_study=False)
+    return Queue("chats", "Chats", Turn.objects.done().filter(Exists(chat)))
 
 
 def _of_run(run: Run) -> Queue:

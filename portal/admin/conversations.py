@@ -1,10 +1,10 @@
 from django.contrib import admin
-from django.db.models import Avg, Count, QuerySet
+from django.db.models import Avg, Count, Exists, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from evaluation.annotation.models import Judgement, Selection
-from evaluation.conversations.models import Booking, Chat
+from evaluation.conversations.models import Booking, Chat, Turn
 from portal.admin.base import RecordAdmin
 
 
@@ -18,10 +18,12 @@ class ChatAdmin(RecordAdmin):
         chats = (
             Chat.objects.filter(run=None).select_related("system", "pack").defer("pack__content")
         )
-        counted = chats.annotate(
-            size=Count("turns", distinct=True), rating=Avg("turns__judgements__rating")
+        # Subqueries, which are worked out for one page's chats and not for all.
+        turns = Turn.objects.filter(conversation=OuterRef("pk")).values("conversation")
+        return chats.filter(Exists(turns)).annotate(
+            size=Subquery(turns.annotate(size=Count("pk")).values("size")),
+            rating=Subquery(turns.annotate(mean=Avg("judgements__rating")).values("mean")),
         )
-        return counted.filter(size__gt=0)
 
     @admin.display(ordering="size")
     def messages(self, chat: Chat) -> int:

@@ -1,3 +1,4 @@
+import gc
 import socket
 import sys
 from argparse import ArgumentParser
@@ -43,6 +44,9 @@ class Command(PortalCommand):
         if path := setup_path():
             print(f"Create the first researcher at {address}{path}", flush=True)
         connections.close_all()
+        # Walking all that start-up has made would be most of each collection, and of some pages.
+        gc.freeze()
+        gc.set_threshold(50_000)
         config = uvicorn.Config(
             application,
             log_config=None,
