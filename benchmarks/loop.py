@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from evaluation.annotation.queues import find_queue
 from evaluation.catalog.models import Pack, System
 from evaluation.conversations.answering import answer_waiting
-from evaluation.conversations.models import Turn
+from evaluation.conversations.models import Conversation, Turn
 from evaluation.conversations.services import send, start_chat
 from evaluation.studies import corrections, design, participants, queue
 from evaluation.studies.models import Study
@@ -37,6 +37,7 @@ _NEW = (
 
 
 def report() -> None:
+    Conversation.objects.all().delete()  # The greeting that warmed the portal up
     system = System.named("default")
     wanted = _ask(system, _CORRECTED)
     source = find_queue("chats")
