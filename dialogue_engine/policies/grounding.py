@@ -1,7 +1,7 @@
 """Giving values to the acts that a neural policy chose, from the table and nowhere else.
 
-The model speaks MultiWOZ's acts. Where they are empty, or claim what the table denies, the rule
-policy takes the turn, and the turn records why.
+The model speaks MultiWOZ's acts. Where they are empty, lead nowhere or claim what the table denies,
+the rule policy takes the turn, and the turn records why.
 """
 
 from collections.abc import Sequence
@@ -46,6 +46,15 @@ class GroundedPolicy:
     def _grounded(self, context: Context) -> Context:
         chosen, memory = context.turn.chosen or (), recall(context.history)
         try:
+            if (
+                chosen
+                and context.history
+                and context.history[-1].chosen == chosen
+                and not context.changes
+            ):
+                raise _ImpossibleError(
+                    "the policy chose the same acts again, and nothing has changed"
+                )
             plans = [
                 _plan(Move(context, self.pack, service, memory.threads[service], set()), acts)
                 for service, acts in self._by_service(context, memory).items()
@@ -95,12 +104,16 @@ def _plan(move: Move, acts: list[Act]) -> _Plan:
     ):
         raise _ImpossibleError(f"only the table can say whether a {service} can be booked")
     row = _tell(move, intents, told, books) if service in pack.tables else None
+    if books and not move.changed and any(held.row == row for held in move.thread.bookings):
+        raise _ImpossibleError(f"that {service} is booked already")
     open_slots = set(pack.schema[service].state_slots) - move.slots.keys()
     if asked := [act.slot for act in acts if act.intent == "request" and act.slot in open_slots]:
         is_detail = asked[0] not in pack.columns.get(service, ())
         move.ask("request", asked[0], row=row if is_detail else None)
     elif "offerbook" in intents:
         move.ask("offerbook", row=row)
+    elif "request" in intents and row is None and not books:
+        raise _ImpossibleError("the policy asked only for what the user has already said")
     return _Plan(move, row, books)
 
 

@@ -10,7 +10,8 @@ from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.trackers.cues import label_replies
-from dialogue_engine.trackers.reading import allowed, intent_acts, task_turn
+from dialogue_engine.trackers.evidence import attested
+from dialogue_engine.trackers.reading import allowed, intent_acts, task_turn, with_references
 from dialogue_engine.values import first, unmarked
 
 
@@ -59,4 +60,6 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
                 items.append((service, slot, value))
     # The method has no output for yes and no, which the rules need when they take a turn.
     acts += label_replies(context.turn.utterance) or ()
-    return task_turn(context, states.build(allowed(items, pack)), acts, intents=intents)
+    changes = states.changes(context.previous_state, states.build(allowed(items, pack)))
+    state = states.update(context.previous_state, attested(changes, context, pack))
+    return with_references(task_turn(context, state, acts, intents=intents), pack)
