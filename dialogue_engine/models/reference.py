@@ -12,6 +12,8 @@ from dialogue_engine.models.limits import MAX_OUTPUT_TOKENS
 from dialogue_engine.models.weights import encode, load_merged
 
 _BATCH = 32
+# Many acts are plausible and few are certain, so at one half a policy would often say nothing.
+_LIKELY = 0.25
 
 
 class ReferenceModel:
@@ -39,6 +41,6 @@ class ReferenceModel:
         return list(self._tokenizer.batch_decode(tokens, **options))
 
     def _classify(self, inputs: Any) -> list[str]:
-        """A classifier answers in text too: the labels that are more likely than not."""
-        chosen = (self._model(**inputs).logits > 0).tolist()
+        """A classifier answers in text too: the labels that are likely enough."""
+        chosen = (self._model(**inputs).logits.sigmoid() > _LIKELY).tolist()
         return [LABEL_SEPARATOR.join(compress(self._labels, row)) for row in chosen]

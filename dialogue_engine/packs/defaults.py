@@ -8,7 +8,7 @@ from inflection import singularize
 from msgspec.structs import replace
 
 from dialogue_engine.packs.pack import Row, default_key, is_name
-from dialogue_engine.packs.phrases import capitalised, spaced
+from dialogue_engine.packs.phrases import article, capitalised, spaced
 from dialogue_engine.packs.roles import Role, role_of
 from dialogue_engine.packs.settings import ServiceSettings
 from dialogue_engine.schema import Service, Slot
@@ -103,6 +103,9 @@ def _of_slot(slot: Slot, role: Role, noun: str, is_settable: bool, is_column: bo
         fields["kind"] = "date" if role == "date" and is_open and not is_column else "text"
     elif role == "time":
         fields |= _of_time(label, is_open, is_column)
+    elif role == "count" and label in ("quantity", "amount") and is_open and not is_column:
+        fields |= {"kind": "number", "ask": "How many would you like?"}
+        fields["after"] = f"with {article(label)} {label} of {{}}"
     elif role in ("party", "length", "count"):
         things = re.sub(r"^(number of|num|no of|book) ?| (count|size)$", "", label)
         things = things if things.endswith("s") else "nights" if role == "length" else "people"

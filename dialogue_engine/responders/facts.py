@@ -1,7 +1,7 @@
 """Checking a response against its acts: it must state their facts, and no others."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from dialogue_engine.acts import Act
 from dialogue_engine.packs.pack import Pack
@@ -9,20 +9,20 @@ from dialogue_engine.packs.phrases import Phrases
 from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise, with_clock_times, words
 
 # These are put into words, not copied.
-_PARAPHRASED = {"", DONTCARE, "yes", "no", "true", "false"}
+_SWITCHES = {"yes", "no", "true", "false"}
+_PARAPHRASED = {"", DONTCARE, *_SWITCHES}
 # A capital that does not open a sentence marks a name.
 _CAPITALISED = re.compile(r"(?<![.!?:]\s)(?<!^)\b[A-Z]\w+")
 _DONE = re.compile(r"\b(booked|reserved|confirmed|successful\w*|cancell?ed)\b(?![^.!]*\?)")
 _DENIAL = r"sorry|afraid|n't|\bno\b|\bnot\b|unable|last"
 # What a response must show of an act that may carry no value.
 _CUES = {
-    **dict.fromkeys(("nooffer", "nomore", "nobook", "unknown", "unbookable", "beyond"), _DENIAL),
+    **dict.fromkeys(("nooffer", "nomore", "nobook", "unknown", "unbookable"), _DENIAL),
     **dict.fromkeys(("offerbook", "offermove"), r"\b(book|reserv|move|switch|buy|hire)[^.!]*\?"),
     **dict.fromkeys(("nocancel", "cancel"), "cancel"),
     "request": r"\?|need",
     "drop": r"n't|\bno\b|\bnot\b|leave",
     "defer": "moment|mind|later|next",
-    "help": r"\bhelp\b.*\band\b|about",
 }
 
 
@@ -66,9 +66,12 @@ def invented(acts: Iterable[Act], response: str, pack: Pack, also_known: str = "
     return [word for word in stated if word not in known] + sorted(place.name for place in places)
 
 
-def misleading(acts: Iterable[Act], response: str) -> str:
+def misleading(acts: Sequence[Act], response: str) -> str:
     """Return how a response misses the point of the portal's own acts, if it plainly does."""
     intents, text = {act.intent for act in acts}, response.lower()
+    for act in acts:
+        if normalise(act.value) in _SWITCHES or act.intent in ("help", "beyond", "greet"):
+            return f"could not be checked for {act}"
     if _DONE.search(text) and intents.isdisjoint(("book", "amend", "cancel")):
         return "claimed a booking"
     missed = (name for name, cue in _CUES.items() if name in intents and not re.search(cue, text))

@@ -3,14 +3,15 @@
 in   Respond [actions] hotel offer name = The Mill; hotel offer_intent [system] ... [user] ...
 """
 
-from dialogue_engine.acts import GENERAL, Act
+from dialogue_engine.acts import GENERAL, Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.corpora.spans import delexicalise
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases
 from dialogue_engine.responders import facts
+from dialogue_engine.responders.sentences import SENTENCES
 from dialogue_engine.responders.templates import TemplateResponder
-from dialogue_engine.values import ALTERNATIVE, unmarked
+from dialogue_engine.values import ALTERNATIVE, unmarked, words
 
 # The rule policy's acts under SGD's names, which is where the model meets most of them.
 _SGD_NAMES = {
@@ -22,6 +23,13 @@ _SGD_NAMES = {
     "bye": "goodbye",
 }
 _WITHOUT_SERVICE = ("req_more", "goodbye")
+_HARMLESS = set(
+    words(
+        " ".join(wording for kind in SENTENCES.values() for wording in kind)
+        + " has have been was are located at on in it they their that which also nice good great"
+        " sure okay please reservation successful confirmed made want when where many costs options"
+    )
+)
 
 
 def write_input(context: Context, pack: Pack) -> str:
@@ -34,6 +42,7 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
     acts, response = context.turn.acts or (), output.strip()
     # Small talk may echo the user, as it states nothing of the table.
     echoed = context.turn.utterance if context.turn.type == "chitchat" else ""
+    is_small_talk = general("chitchat") in acts
     [templated] = TemplateResponder(pack)([context])
     if dropped := facts.unsaid(facts.facts_of(acts), response, pack):
         fault = f"left out {', '.join(sorted(map(str, dropped)))}"
@@ -41,6 +50,8 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
         fault = f"added {', '.join(added)}"
     elif pack.tables and (untrue := facts.misleading(acts, response)):
         fault = untrue
+    elif pack.tables and not is_small_talk and (strange := _strange(response, templated, pack)):
+        fault = f"added {', '.join(strange)}"
     elif response:
         return templated.having(
             response=response, delexicalised=_delexicalised(response, acts, pack)
@@ -50,6 +61,12 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
     return templated.having(
         fallbacks=context.turn.fallbacks | {"responder": f"the response {fault}"}
     )
+
+
+def _strange(response: str, templated: Context, pack: Pack) -> list[str]:
+    """A claim needs no name or number to be false, as in "it has a pool"."""
+    own = [templated.turn.response or "", *(_written(a, pack) for a in templated.turn.acts or ())]
+    return sorted(set(words(response)) - set(words(" ".join(own))) - _HARMLESS)
 
 
 def _shown(act: Act, pack: Pack) -> list[str]:

@@ -7,11 +7,13 @@ from dialogue_engine import state as states
 from dialogue_engine.acts import Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.packs.search import matches
 from dialogue_engine.schema import NO_INTENT
 from dialogue_engine.state import Triple
 from dialogue_engine.trackers import spotting
 from dialogue_engine.trackers.evidence import attested
 from dialogue_engine.trackers.reading import allowed, chitchat_turn, task_turn, with_references
+from dialogue_engine.trackers.vetting import vetted
 from dialogue_engine.values import normalise
 
 
@@ -44,6 +46,12 @@ def read_turn(context: Context, answers: dict[str, Answer], is_chat: bool, pack:
     answers = {name: _checked(context, answer, pack) for name, answer in answers.items()}
     claimed = [name for name, answer in answers.items() if answer.intent]
     busy = [name for name in claimed if answers[name].changes or answers[name].requests]
+    # A model may not see that a bare value, or a fact's name, is about a service that is new to it.
+    if not claimed and not cued and (not is_chat or len(context.turn.utterance.split()) == 1):
+        cued = [s for s in pack.tables if spotting.touches(context, s, pack)]
+        cued = [topic] if topic in cued else cued[:1]
+        is_chat = is_chat and not cued
+        topic = topic or (next(iter(pack.schema)) if len(pack.schema) == 1 else "")
     if is_chat and topic not in claimed and not busy and not set(cued) & set(claimed):
         replies = next(filter(None, (answer.replies for answer in answers.values())), ())
         return chitchat_turn(context, map(general, replies), intents={})
@@ -54,11 +62,18 @@ def read_turn(context: Context, answers: dict[str, Answer], is_chat: bool, pack:
         is_wanted = name in cued or answer.changes or answer.requests
         if is_wanted or name == topic or not (chosen or topic in claimed):
             chosen[name] = answer
-    for name in [s for s in cued if s not in context.state] if chosen else cued or [topic]:
+    rows = {name.service for name in pack.names.mentions(context.turn.utterance)}
+    new = [
+        s
+        for s in cued
+        if s not in context.state or (s in rows and pack.tables.keys() >= chosen.keys())
+    ]
+    for name in new if chosen else cued or [topic]:
         if name in pack.schema:
             chosen.setdefault(name, Answer(intent=_first_intent(name, pack)))
-    if len(focus := [s for s in chosen if s in cued] or list(chosen)) == 1:
-        chosen[focus[0]] = _with_spotted(context, focus[0], chosen[focus[0]], pack)
+    focus = [s for s in chosen if s in cued] or list(chosen)
+    for name in focus:
+        chosen[name] = _with_spotted(context, name, chosen[name], set(focus) - {name}, pack)
     turn = merged(context, chosen, pack)
     if topic in chosen and topic not in cued:  # Going on with it does not bring it up.
         acts = (act for act in turn.turn.user_acts or () if act != Act(topic, "inform"))
@@ -68,7 +83,7 @@ def read_turn(context: Context, answers: dict[str, Answer], is_chat: bool, pack:
 
 def _checked(context: Context, answer: Answer, pack: Pack) -> Answer:
     named = (item for item in answer.changes if item[1])
-    kept = allowed(attested(named, context, pack), pack)
+    kept = vetted(allowed(attested(named, context, pack), pack), context, pack)
     new = [
         (service, slot, value)
         for service, slot, value in kept
@@ -85,12 +100,38 @@ def _unclaimed(answer: Answer, chosen: dict[str, Answer]) -> Answer:
     )
 
 
-def _with_spotted(context: Context, service: str, answer: Answer, pack: Pack) -> Answer:
-    """What stands in the utterance overrules the model, unless the user asks about that slot."""
-    plain = [i for i in spotting.spotted(context, service, pack) if i[1] not in answer.requests]
+def _with_spotted(
+    context: Context, service: str, answer: Answer, rivals: set[str], pack: Pack
+) -> Answer:
+    """What stands in the utterance overrules the model, unless it suits another service too."""
+    named = spotting.asked(context, service, pack) if not rivals else []
+    # The model often has the right number of questions, and the wrong slots.
+    unnamed = set(answer.requests) - set(named)
+    requests = [*named, *(sorted(unnamed) if len(set(answer.requests)) > len(named) else ())]
+    shared = {value for rival in rivals for _, _, value in spotting.spotted(context, rival, pack)}
+    plain = [
+        (service, slot, value)
+        for _, slot, value in spotting.spotted(context, service, pack)
+        if slot not in requests and value not in shared
+    ]
     values = {normalise(value) for _, _, value in plain}
     others = [i for i in answer.changes if normalise(i[2]) not in values or i[2].isdecimal()]
-    return answer._replace(changes=[*others, *plain])
+    others = [item for item in others if item[1] not in named]
+    return answer._replace(
+        changes=[*others, *_unnamed(context, service, others, plain, pack), *plain],
+        requests=requests,
+    )
+
+
+def _unnamed(
+    context: Context, service: str, changes: list[Triple], plain: list[Triple], pack: Pack
+) -> list[Triple]:
+    """A name is given up once the user describes something that it is not."""
+    key = pack.key(service)
+    name = states.get(states.update(context.previous_state, changes), service, key)
+    wishes = {slot: value for _, slot, value in plain if slot in pack.columns.get(service, ())}
+    is_other = name and wishes and not matches(pack, service, {key: name} | wishes)
+    return [(service, key, "none")] if is_other else []
 
 
 def _first_intent(service: str, pack: Pack) -> str:

@@ -1,18 +1,27 @@
 """What the tables make plain in an utterance, for a tracker that has never seen the pack."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, nouns_of
+from dialogue_engine.packs.settings import SlotSettings
 from dialogue_engine.policies.memory import recall
 from dialogue_engine.state import Triple
 from dialogue_engine.values import words
 
 _LONGEST_VALUE = 5
 _DENIALS = {"not", "non", "without", "than", "isnt"}
+_CALLED = re.compile(r"\b(?:called|named) (\w[\w' -]{1,40}?)(?: please)?(?:[.,?!]|$)")
+_ASKING = re.compile(r"\b(what'?s?|which|tell me|know|is (?:it|that)|their|its|and the)\b")
+_LIMITS = {
+    "upper": "under|below|less than|cheaper than|up to|at most|no more than|max|budget (?:of|is)",
+    "lower": "at least|above|(?<!no )more than",
+}
+_FILLER = {"the", "a", "an", "with", "of", "is", "per", "for", "and", "in", "number"}
 _SWITCHED = {"yes", "no", "true", "false", "dontcare"}
 
 
@@ -34,6 +43,8 @@ def spotted(context: Context, service: str, pack: Pack) -> Iterator[Triple]:
     names = [name.name for name in pack.names.mentions(text) if name.service == service]
     if len(names) == 1:
         yield service, key, names[0]
+    elif (called := _CALLED.search(text)) and not pack.names.mentions(text):
+        yield service, key, called[1]
     said, index = words(text), _index(pack, service)
     free = set(said) - {word for name in names for word in words(name)}
     found: dict[str, set[str]] = {}
@@ -47,20 +58,87 @@ def spotted(context: Context, service: str, pack: Pack) -> Iterator[Triple]:
                 if place := index.get(" ".join(said[start:end])):
                     found.setdefault(place[0], set()).add(place[1])
     yield from ((service, slot, v.pop()) for slot, v in found.items() if len(v) == 1)
+    yield from _bounds(text.lower(), service, pack)
     yield from _counts(" ".join(said), context, service, pack)
 
 
+def asked(context: Context, service: str, pack: Pack) -> list[str]:
+    """Return the facts that an utterance asks for by their names."""
+    found, index = [], _index(pack, service)
+    for sentence in re.findall(r"[^.?!]+", context.turn.utterance.lower()):
+        said = f" {' '.join(words(sentence))} "
+        valued = {slot for text, (slot, _) in index.items() if f" {text} " in said}
+        for slot in set(pack.columns.get(service, ())) - valued - {pack.key(service)}:
+            # A slot that can be wished for is also named in "any size will do".
+            is_wish = slot in pack.schema[service].state_slots
+            may_ask = not is_wish or (_ASKING.search(sentence) and not re.search(r"\d|about", said))
+            if may_ask and any(f" {name} " in said for name in _names(pack, service)[slot]):
+                found.append(slot)
+    return sorted(set(found))
+
+
+def touches(context: Context, service: str, pack: Pack) -> bool:
+    return any(spotted(context, service, pack)) or bool(asked(context, service, pack))
+
+
+def describes(text: str, pack: Pack) -> bool:
+    """Whether a text has nothing but the pack's own nouns, labels and values."""
+    own = set(_FILLER)
+    for service in pack.schema:
+        names = (name for each in _names(pack, service).values() for name in each)
+        own.update(words(" ".join([nouns_of(service, pack), *names, *_index(pack, service)])))
+    return own.issuperset(words(text))
+
+
+def counted(said: str, slot: SlotSettings) -> list[str]:
+    """Return the numbers that stand before a slot's unit, as in "3 days"."""
+    units = _units(slot)
+    return re.findall(rf"\b(\d+) (?:{units})\b", said) if units else []
+
+
+def _units(slot: SlotSettings) -> str:
+    found = re.search(r"\{(\w+)/(\w+)\}", slot.after) if isinstance(slot.after, str) else None
+    return "|".join(found.groups()) if found else ""
+
+
+def _bounds(text: str, service: str, pack: Pack) -> Iterator[Triple]:
+    """A limit, as in "under £10", where only one slot takes such a limit."""
+    slots = {slot: pack.slot(service, slot) for slot in pack.schema[service].state_slots}
+    for bound, cue in _LIMITS.items():
+        fitting = [s for s, about in slots.items() if (about.kind, about.bound) == ("text", bound)]
+        found = re.search(rf"\b(?:{cue}) [£$€]?(\d+(?:\.\d+)?)\b(?!:)", text)
+        if found and len(fitting) == 1:
+            yield service, fitting[0], found[1]
+
+
 def _counts(said: str, context: Context, service: str, pack: Pack) -> Iterator[Triple]:
-    """A number before its unit, as in "3 days", or alone in answer to "how many?"."""
+    """A number before its unit, or alone in answer to "how many?"."""
     question, numbers = recall(context.history).question, re.findall(r"\b\d+\b", said)
     for slot in pack.schema[service].state_slots:
-        after = pack.slot(service, slot).after
-        units = re.search(r"\{(\w+)/(\w+)\}", after) if isinstance(after, str) else None
+        about = pack.slot(service, slot)
         is_asked = question is not None and (question.service, question.slot) == (service, slot)
-        if units and (counted := re.findall(rf"\b(\d+) (?:{units[1]}|{units[2]})\b", said)):
-            yield service, slot, counted[-1]
-        elif units and is_asked and len(numbers) == 1 and len(said.split()) <= 4:
+        if found := counted(said, about):
+            yield service, slot, found[-1]
+        elif (
+            (_units(about) or about.kind == "number")
+            and is_asked
+            and len(numbers) == 1
+            and len(said.split()) <= 4
+        ):
             yield service, slot, numbers[0]
+
+
+@lru_cache(maxsize=256)
+def _names(pack: Pack, service: str) -> dict[str, set[str]]:
+    """What each slot is called: its label, and its first word if no other label has that."""
+    phrases = Phrases(pack, service)
+    labels = {slot: words(phrases.label(slot)) for slot in pack.schema[service].slot}
+    uses = Counter(word for label in labels.values() for word in label)
+    nouns = {*_FILLER, *words(nouns_of(service, pack))}
+    return {
+        slot: {" ".join(label), *(w for w in label[:1] if uses[w] == 1 and w not in nouns)} - {""}
+        for slot, label in labels.items()
+    }
 
 
 @lru_cache(maxsize=256)
