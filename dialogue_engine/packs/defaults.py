@@ -103,7 +103,9 @@ def _of_slot(slot: Slot, role: Role, noun: str, is_settable: bool, is_column: bo
         fields["kind"] = "date" if role == "date" and is_open and not is_column else "text"
     elif role == "time":
         fields |= _of_time(label, is_open, is_column)
-    elif role == "count" and label in ("quantity", "amount") and is_open and not is_column:
+    elif (
+        role in ("party", "count") and label in ("quantity", "amount") and is_open and not is_column
+    ):
         fields |= {"kind": "number", "ask": "How many would you like?"}
         fields["after"] = f"with {article(label)} {label} of {{}}"
     elif role in ("party", "length", "count"):

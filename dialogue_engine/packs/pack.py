@@ -107,6 +107,8 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
             return choices[near[0]]
         # "Kings Cross" is part of one station's name. "American" is not "North American" food.
         whole = [c for c in choices.values() if set(words(value)) < set(words(c))]
+        if kind == "stop":  # And "Highcombe station" is Highcombe.
+            whole = whole or [c for c in choices.values() if normalise(f"{c} station") == key]
         if len(whole) == 1 and not self.slot(service, slot).before and not key.isdecimal():
             return whole[0]
         return None if self.schema[service].slot[slot].is_categorical else value

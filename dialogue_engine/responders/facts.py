@@ -48,13 +48,14 @@ def unsaid(facts: Iterable[Act], response: str, pack: Pack | None) -> set[Act]:
     return {a for a in facts if not all(is_said(a, value) for value in a.value.split(ALTERNATIVE))}
 
 
-def invented(acts: Iterable[Act], response: str, pack: Pack, also_known: str = "") -> list[str]:
+def invented(acts: Sequence[Act], response: str, pack: Pack, also_known: str = "") -> list[str]:
     """Return the names and numbers in a response that its acts do not carry."""
     values = [
         form for act in acts for v in act.value.split(ALTERNATIVE) for form in _forms(act, v, pack)
     ]
     carried = " | ".join([*values, also_known])
-    known = set(_spelt(carried).split())
+    labels = (Phrases(pack, act.service).label(act.slot) for act in acts)
+    known = {*_spelt(carried).split(), *words(" ".join(labels))}
     # "One" is more often a pronoun than a number.
     counted = words(re.sub(r"\bone\b", "", response.lower()))
     stated = [w for w in counted if any(map(str.isdigit, w))] + words(
@@ -63,7 +64,10 @@ def invented(acts: Iterable[Act], response: str, pack: Pack, also_known: str = "
     # By sentence, as one's end and the next one's start can look like a misspelt name.
     named = {name for part in re.split(r"[.?!] ", response) for name in pack.names.mentions(part)}
     places = named - set(pack.names.mentions(carried))
-    return [word for word in stated if word not in known] + sorted(place.name for place in places)
+    new = [
+        word for word in stated if known.isdisjoint((word, word + "s" * word.isalpha()))
+    ]  # As in "Rosa's"
+    return new + sorted(place.name for place in places)
 
 
 def misleading(acts: Sequence[Act], response: str) -> str:

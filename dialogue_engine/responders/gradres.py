@@ -3,6 +3,8 @@
 in   Respond [actions] hotel offer name = The Mill; hotel offer_intent [system] ... [user] ...
 """
 
+import re
+
 from dialogue_engine.acts import GENERAL, Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.corpora.spans import delexicalise
@@ -66,7 +68,10 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
 def _strange(response: str, templated: Context, pack: Pack) -> list[str]:
     """A claim needs no name or number to be false, as in "it has a pool"."""
     own = [templated.turn.response or "", *(_written(a, pack) for a in templated.turn.acts or ())]
-    return sorted(set(words(response)) - set(words(" ".join(own))) - _HARMLESS)
+    said, known = (
+        {*words(text), *re.findall("[%£$€]", text)} for text in (response, " ".join(own))
+    )
+    return sorted(said - known - _HARMLESS)
 
 
 def _shown(act: Act, pack: Pack) -> list[str]:

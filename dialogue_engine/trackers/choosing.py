@@ -7,7 +7,6 @@ from dialogue_engine import state as states
 from dialogue_engine.acts import Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
-from dialogue_engine.packs.search import matches
 from dialogue_engine.schema import NO_INTENT
 from dialogue_engine.state import Triple
 from dialogue_engine.trackers import spotting
@@ -42,8 +41,13 @@ def merged(context: Context, answers: dict[str, Answer], pack: Pack) -> Context:
 
 
 def read_turn(context: Context, answers: dict[str, Answer], is_chat: bool, pack: Pack) -> Context:
-    cued, topic = spotting.cued(context, pack), spotting.in_hand(context)
     answers = {name: _checked(context, answer, pack) for name, answer in answers.items()}
+    # A name that is one end of a journey does not bring up its own service.
+    changes = (item for answer in answers.values() for item in answer.changes)
+    ends = {normalise(v) for s, slot, v in changes if pack.slot(s, slot).kind == "place"}
+    named = pack.names.mentions(context.turn.utterance)
+    rows = {name.service for name in named if normalise(name.name) not in ends}
+    cued, topic = spotting.cued(context, pack, rows), spotting.in_hand(context)
     claimed = [name for name, answer in answers.items() if answer.intent]
     busy = [name for name in claimed if answers[name].changes or answers[name].requests]
     # A model may not see that a bare value, or a fact's name, is about a service that is new to it.
@@ -62,12 +66,7 @@ def read_turn(context: Context, answers: dict[str, Answer], is_chat: bool, pack:
         is_wanted = name in cued or answer.changes or answer.requests
         if is_wanted or name == topic or not (chosen or topic in claimed):
             chosen[name] = answer
-    rows = {name.service for name in pack.names.mentions(context.turn.utterance)}
-    new = [
-        s
-        for s in cued
-        if s not in context.state or (s in rows and pack.tables.keys() >= chosen.keys())
-    ]
+    new = [s for s in cued if s not in context.state or s in rows]
     for name in new if chosen else cued or [topic]:
         if name in pack.schema:
             chosen.setdefault(name, Answer(intent=_first_intent(name, pack)))
@@ -117,21 +116,10 @@ def _with_spotted(
     values = {normalise(value) for _, _, value in plain}
     others = [i for i in answer.changes if normalise(i[2]) not in values or i[2].isdecimal()]
     others = [item for item in others if item[1] not in named]
-    return answer._replace(
-        changes=[*others, *_unnamed(context, service, others, plain, pack), *plain],
-        requests=requests,
-    )
-
-
-def _unnamed(
-    context: Context, service: str, changes: list[Triple], plain: list[Triple], pack: Pack
-) -> list[Triple]:
-    """A name is given up once the user describes something that it is not."""
     key = pack.key(service)
-    name = states.get(states.update(context.previous_state, changes), service, key)
-    wishes = {slot: value for _, slot, value in plain if slot in pack.columns.get(service, ())}
-    is_other = name and wishes and not matches(pack, service, {key: name} | wishes)
-    return [(service, key, "none")] if is_other else []
+    name = states.get(states.update(context.previous_state, others), service, key)
+    given_up = [(service, key, "none")] * spotting.outgrown(context, service, name, pack)
+    return answer._replace(changes=[*others, *given_up, *plain], requests=requests)
 
 
 def _first_intent(service: str, pack: Pack) -> str:

@@ -22,7 +22,7 @@ from dialogue_engine.values import (
 _NOON = 12 * 60
 _MORNING = re.compile(r"\d ?a\.?m\b|morning|breakfast|\b0\d[:.]?\d\d")
 _IMPLIES_A_NUMBER = re.compile(
-    r"\b(me|my\w*|i|us|we|both|an?|couple|single|alone|week\w*|\w*night|adults?|dozen|it|that)\b"
+    r"\b(me|my\w*|i|us|we|both|an?|couples?|single|alone|week\w*|\w*night|adults?|dozen|it|that)\b"
 )
 _REFUSED = re.compile(
     r"\b(?:anything but|except|other than|not|(?:don'?t|do not) (?:want|like|fancy))"

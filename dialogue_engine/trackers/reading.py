@@ -8,6 +8,7 @@ from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import Service
 from dialogue_engine.state import State, Triple
+from dialogue_engine.trackers import spotting
 from dialogue_engine.trackers.evidence import ruled_out
 from dialogue_engine.trackers.references import resolved, subject_of_question
 
@@ -42,6 +43,12 @@ def with_references(context: Context, pack: Pack) -> Context:
     if subject := subject_of_question(context, pack):
         return task_turn(context, context.previous_state, [Act(subject, "request")])
     (items, acts), refused = resolved(context, pack), list(ruled_out(context, pack))
+    # A user who says the same wishes again has not been heard, as a name stands in their way.
+    service = spotting.in_hand(context)
+    if service in pack.tables and not context.changes:
+        key = pack.key(service)
+        if spotting.outgrown(context, service, states.get(context.state, service, key), pack):
+            items, acts = [*items, (service, key, "")], [*acts, Act(service, "inform")]
     if not (items or acts or refused):
         return context
     items += [(s, slot, "") for s, slot, v in refused if states.get(context.state, s, slot) == v]

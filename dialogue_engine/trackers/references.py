@@ -33,7 +33,7 @@ def resolved(context: Context, pack: Pack) -> tuple[list[Triple], list[Act]]:
         item
         for service in (*context.topics(), *forgotten)
         if service in pack.schema
-        for finder in (_places, _same)
+        for finder in (_places, _untangled, _same)
         for item in finder(text, service, offered, context, pack)
     ]
     return items, [Act(service, "inform") for service in forgotten]
@@ -76,7 +76,7 @@ def _forgotten(text: str, context: Context, pack: Pack) -> Iterator[str]:
 def _places(
     text: str, service: str, offered: dict[str, Row], context: Context, pack: Pack
 ) -> Iterator[Triple]:
-    ends = [s for s in pack.schema[service].state_slots if pack.slot(service, s).kind == "place"]
+    ends = _ends(service, pack)
     names = {
         s: row[key]
         for s, row in offered.items()
@@ -99,6 +99,29 @@ def _places(
         is_given = (service, slot, value) in context.changes and normalise(value) != normalise(word)
         if not is_given and normalise(name) not in taken:
             yield service, slot, name
+
+
+def _untangled(
+    text: str, service: str, offered: dict[str, Row], context: Context, pack: Pack
+) -> Iterator[Triple]:
+    """A journey with one place at both ends was misheard: "from" and "to" say which is which."""
+    ends = _ends(service, pack)
+    values = {normalise(states.get(context.state, service, end)) for end in ends}
+    if len(ends) != 2 or len(values) != 1 or "" in values:
+        return
+    parts = re.split(r"\b(from|up at|to)\b", text)
+    found = {
+        ends[way == "to"]: names[0].name
+        for way, rest in zip(parts[1::2], parts[2::2], strict=True)
+        if (names := pack.names.mentions(rest))
+    }
+    if found and len(set(found.values())) == len(found):
+        is_settled = len(found) == 1 and normalise(*found.values()) not in values
+        yield from ((service, e, found.get(e, "")) for e in ends if e in found or not is_settled)
+
+
+def _ends(service: str, pack: Pack) -> list[str]:
+    return [s for s in pack.schema[service].state_slots if pack.slot(service, s).kind == "place"]
 
 
 def _same(

@@ -8,15 +8,17 @@ from functools import lru_cache
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, nouns_of
+from dialogue_engine.packs.search import matches
 from dialogue_engine.packs.settings import SlotSettings
 from dialogue_engine.policies.memory import recall
 from dialogue_engine.state import Triple
 from dialogue_engine.values import words
 
 _LONGEST_VALUE = 5
-_DENIALS = {"not", "non", "without", "than", "isnt"}
+_DENIALS = {"not", "non", "without", "than", "isnt", "nothing"}
 _CALLED = re.compile(r"\b(?:called|named) (\w[\w' -]{1,40}?)(?: please)?(?:[.,?!]|$)")
 _ASKING = re.compile(r"\b(what'?s?|which|tell me|know|is (?:it|that)|their|its|and the)\b")
+_OF_IT = re.compile(r"\b(is|does|do|are|has) (it|that|they|this)\b")
 _LIMITS = {
     "upper": "under|below|less than|cheaper than|up to|at most|no more than|max|budget (?:of|is)",
     "lower": "at least|above|(?<!no )more than",
@@ -25,10 +27,9 @@ _FILLER = {"the", "a", "an", "with", "of", "is", "per", "for", "and", "in", "num
 _SWITCHED = {"yes", "no", "true", "false", "dontcare"}
 
 
-def cued(context: Context, pack: Pack) -> list[str]:
-    """Return the services that an utterance names, or names a row of."""
+def cued(context: Context, pack: Pack, rows: set[str]) -> list[str]:
+    """Return the services that an utterance names, and those whose `rows` it does."""
     text = context.turn.utterance.lower()
-    rows = {name.service for name in pack.names.mentions(text)}
     return [s for s in pack.schema if s in rows or re.search(rf"\b({nouns_of(s, pack)})\b", text)]
 
 
@@ -75,6 +76,14 @@ def asked(context: Context, service: str, pack: Pack) -> list[str]:
             if may_ask and any(f" {name} " in said for name in _names(pack, service)[slot]):
                 found.append(slot)
     return sorted(set(found))
+
+
+def outgrown(context: Context, service: str, name: str, pack: Pack) -> bool:
+    """Whether the user describes something that the row of this name, if there is one, is not."""
+    columns, key = pack.columns.get(service, ()), pack.key(service)
+    wishes = {slot: value for _, slot, value in spotted(context, service, pack) if slot in columns}
+    is_wish = wishes and key not in wishes and not _OF_IT.search(context.turn.utterance.lower())
+    return bool(name and is_wish) and not matches(pack, service, wishes | {key: name})
 
 
 def touches(context: Context, service: str, pack: Pack) -> bool:
@@ -148,7 +157,9 @@ def _index(pack: Pack, service: str) -> dict[str, tuple[str, str]]:
     for slot in set(pack.schema[service].state_slots) - {pack.key(service)}:
         about = pack.slot(service, slot)
         for key, value in pack.choices(service, slot).items() if about.kind == "text" else ():
-            if key not in _SWITCHED and not about.bound and not key.isdecimal():
-                for spelling in (value, Phrases(pack, service).value(slot, value)):
+            # "A hotel" may be any place to stay.
+            if key not in (*_SWITCHED, service) and not about.bound and not key.isdecimal():
+                others = pack.wording.synonyms.get(value, ())
+                for spelling in (value, Phrases(pack, service).value(slot, value), *others):
                     found.setdefault(" ".join(words(spelling)), set()).add((slot, value))
     return {text: places.pop() for text, places in found.items() if len(places) == 1}

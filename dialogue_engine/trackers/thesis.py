@@ -9,6 +9,7 @@ from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.schema import Service
 from dialogue_engine.trackers.cues import label_replies
 from dialogue_engine.trackers.evidence import attested
 from dialogue_engine.trackers.reading import allowed, intent_acts, task_turn, with_references
@@ -53,7 +54,7 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
             about = pack.schema[service]
             if slot == "requested":
                 acts += [Act(service, "request", s) for s in value.split() if s in about.slot]
-            elif slot == "intent" and value in (intent.name for intent in about.intents):
+            elif slot == "intent" and _is_intent(value, about):
                 intents[service] = value
                 acts += intent_acts(context, about, value)
             else:
@@ -63,3 +64,8 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
     changes = states.changes(context.previous_state, states.build(allowed(items, pack)))
     state = states.update(context.previous_state, attested(changes, context, pack))
     return with_references(task_turn(context, state, acts, intents=intents), pack)
+
+
+def _is_intent(name: str, service: Service) -> bool:
+    """MultiWOZ 2.2's dialogues have `find_taxi`, which its schema lacks."""
+    return name in (f"find_{service.name}", *(intent.name for intent in service.intents))

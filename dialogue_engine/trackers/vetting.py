@@ -10,6 +10,10 @@ from dialogue_engine.state import Triple
 from dialogue_engine.trackers import spotting
 from dialogue_engine.values import DONTCARE, normalise, words
 
+_IMPLIES = re.compile(
+    r"\b(same|(just|only|for|and) (me|myself|i)|me and|alone|couples?|both|pair|dozen|week\w*"
+    r"|with my|single|for an? \w+|tonight|overnight)\b"
+)
 _MONEY = "(?:pound|dollar|euro|quid|buck|[£$€])"
 
 
@@ -20,6 +24,8 @@ def vetted(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[Tr
         elif slot == pack.key(service):
             if name := _name(value, service, context, pack):
                 yield service, slot, name
+        elif pack.slot(service, slot).kind == "number" and not _gives_number(value, context):
+            continue
         elif not _counts_something_else(service, slot, value, context, pack):
             is_listed = normalise(value) in pack.choices(service, slot)
             is_text = pack.slot(service, slot).kind == "text"
@@ -40,6 +46,11 @@ def _name(value: str, service: str, context: Context, pack: Pack) -> str:
         return value
     is_anothers = any(name.service != service for name in pack.names.mentions(value))
     return "" if is_anothers or spotting.describes(value, pack) else value
+
+
+def _gives_number(value: str, context: Context) -> bool:
+    """A count that is made up would pass for the user's wish to book."""
+    return _was_said(value, context) or bool(_IMPLIES.search(context.turn.utterance.lower()))
 
 
 def _was_said(value: str, context: Context) -> bool:

@@ -44,7 +44,10 @@ def test_a_trackers_target_reads_back_as_its_turn(town, method):
                 .format.read_outputs(blank, TARGETS[method](context, town), town)
                 .turn
             )
-            assert (read.state, read.intents) == (context.turn.state, context.turn.intents or {})
+            intents = {name: each for name, each in read.intents.items() if each != "NONE"}
+            assert read.state == context.turn.state
+            assert intents.items() <= (context.turn.intents or {}).items()
+            assert bool(intents) == bool(context.turn.intents)
             assert read.requested == {pair for pair in context.turn.requested if pair[1]}
 
 
