@@ -104,3 +104,29 @@ def test_a_response_that_drops_or_adds_a_fact_is_replaced(town, output, fault):
     turn = gradres.read_output(Context((), Turn("", acts=acts)), output, town).turn
     assert (turn.response == output) == (fault is None)
     assert fault in turn.fallbacks["responder"] if fault else "[phone]" in turn.delexicalised
+
+
+@pytest.mark.parametrize(
+    ("state", "chosen"),
+    [
+        (THAI, "restaurant - inform(choice), request(food)"),
+        (THAI, "restaurant - inform(choice)"),
+        (TABLE, "booking - book(ref)"),
+    ],
+)
+def test_a_policy_that_goes_round_in_circles_gives_way_to_the_rules(town, state, chosen):
+    assert reply(town, state, chosen, (reply(town, state, chosen),)).fallbacks["policy"]
+
+
+@pytest.mark.parametrize(
+    ("act", "response", "is_kept"),
+    [
+        (Act("hotel", "inform", "address", "Rosa's Lane"), "It is located at Rosa's Lane.", True),
+        (Act("hotel", "inform", "stars", "4"), "It has 4 stars and a pool.", False),
+        (Act("hotel", "inform", "parking", "no"), "It has parking.", False),
+        (Act("general", "help"), "I can help with events and flights.", False),
+    ],
+)
+def test_a_claim_without_names_or_numbers_is_checked_too(town, act, response, is_kept):
+    turn = gradres.read_output(Context((), Turn("", "task", acts=(act,))), response, town).turn
+    assert (turn.response == response) == is_kept

@@ -6,6 +6,7 @@ from dialogue_engine.errors import InputError
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.responders.templates import TemplateResponder
 from evaluation.annotation.models import Judgement
+from evaluation.catalog.models import Pack as StoredPack
 from evaluation.catalog.models import System
 from evaluation.catalog.services import add_pack
 from evaluation.conversations import answering, services
@@ -122,3 +123,12 @@ def test_deleting_a_chat_deletes_all_of_it(visitor):
 def test_the_tables_can_be_filtered(client):
     page = client.get(reverse("tables"), {"service": "restaurant", "q": "Thai east"}).text
     assert "Lemongrass Wharf" in page and "Little Orchid" not in page
+
+
+@pytest.mark.parametrize("name", ["thesis-generative", "thesis-classifier", "gradbot"])
+def test_each_published_system_holds_a_conversation(name):
+    chat = services.start_chat(System.named(name), StoredPack.named("town"), "visitor:one")
+    answered(chat, "I am looking for a restaurant called Little Orchid.")
+    turn = answered(chat, "What is their phone number?").record
+    assert turn.state["restaurant"]["name"] == "little orchid"
+    assert "01632" in turn.response and len({call.stage for call in turn.calls}) == 2
