@@ -13,7 +13,9 @@ _SWITCHES = {"yes", "no", "true", "false"}
 _PARAPHRASED = {"", DONTCARE, *_SWITCHES}
 # A capital that does not open a sentence marks a name.
 _CAPITALISED = re.compile(r"(?<![.!?:]\s)(?<!^)\b[A-Z]\w+")
-_DONE = re.compile(r"\b(booked|reserved|confirmed|successful\w*|cancell?ed)\b(?![^.!]*\?)")
+_DONE = re.compile(
+    r"\b(booked|reserved|confirmed|successful\w*|cancell?ed|have (?:done|made))\b(?![^.!]*\?)"
+)
 _DENIAL = r"sorry|afraid|n't|\bno\b|\bnot\b|unable|last"
 # What a response must show of an act that may carry no value.
 _CUES = {

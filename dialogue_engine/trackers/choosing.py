@@ -9,7 +9,7 @@ from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import NO_INTENT
 from dialogue_engine.state import Triple
-from dialogue_engine.trackers import spotting
+from dialogue_engine.trackers import directions, spotting
 from dialogue_engine.trackers.evidence import attested
 from dialogue_engine.trackers.reading import allowed, chitchat_turn, task_turn, with_references
 from dialogue_engine.trackers.vetting import vetted
@@ -43,16 +43,19 @@ def merged(context: Context, answers: dict[str, Answer], pack: Pack) -> Context:
 def read_turn(context: Context, answers: dict[str, Answer], is_chat: bool, pack: Pack) -> Context:
     answers = {name: _checked(context, answer, pack) for name, answer in answers.items()}
     # A name that is one end of a journey does not bring up its own service.
-    changes = (item for answer in answers.values() for item in answer.changes)
+    topic, text = spotting.in_hand(context), context.turn.utterance
+    spoken_of = {topic, *spotting.cued(context, pack, set())} & pack.schema.keys()
+    changes = [item for answer in answers.values() for item in answer.changes]
+    changes += [item for service in spoken_of for item in directions.ends(text, service, pack)]
     ends = {normalise(v) for s, slot, v in changes if pack.slot(s, slot).kind == "place"}
     named = pack.names.mentions(context.turn.utterance)
     rows = {name.service for name in named if normalise(name.name) not in ends}
-    cued, topic = spotting.cued(context, pack, rows), spotting.in_hand(context)
+    cued = spotting.cued(context, pack, rows)
     claimed = [name for name, answer in answers.items() if answer.intent]
     busy = [name for name in claimed if answers[name].changes or answers[name].requests]
     # A model may not see that a bare value, or a fact's name, is about a service that is new to it.
-    if not claimed and not cued and (not is_chat or len(context.turn.utterance.split()) == 1):
-        cued = [s for s in pack.tables if spotting.touches(context, s, pack)]
+    if not claimed and not cued and (not is_chat or len(text.split()) == 1):
+        cued = [s for s in pack.schema if spotting.touches(context, s, pack)]
         cued = [topic] if topic in cued else cued[:1]
         is_chat = is_chat and not cued
         topic = topic or (next(iter(pack.schema)) if len(pack.schema) == 1 else "")
@@ -110,7 +113,7 @@ def _with_spotted(
     shared = {value for rival in rivals for _, _, value in spotting.spotted(context, rival, pack)}
     plain = [
         (service, slot, value)
-        for _, slot, value in spotting.spotted(context, service, pack)
+        for _, slot, value in attested(spotting.spotted(context, service, pack), context, pack)
         if slot not in requests and value not in shared
     ]
     values = {normalise(value) for _, _, value in plain}

@@ -12,6 +12,7 @@ from dialogue_engine.packs.search import matches
 from dialogue_engine.packs.settings import SlotSettings
 from dialogue_engine.policies.memory import recall
 from dialogue_engine.state import Triple
+from dialogue_engine.trackers import directions
 from dialogue_engine.values import words
 
 _LONGEST_VALUE = 5
@@ -19,10 +20,6 @@ _DENIALS = {"not", "non", "without", "than", "isnt", "nothing"}
 _CALLED = re.compile(r"\b(?:called|named) (\w[\w' -]{1,40}?)(?: please)?(?:[.,?!]|$)")
 _ASKING = re.compile(r"\b(what'?s?|which|tell me|know|is (?:it|that)|their|its|and the)\b")
 _OF_IT = re.compile(r"\b(is|does|do|are|has) (it|that|they|this)\b")
-_LIMITS = {
-    "upper": "under|below|less than|cheaper than|up to|at most|no more than|max|budget (?:of|is)",
-    "lower": "at least|above|(?<!no )more than",
-}
 _FILLER = {"the", "a", "an", "with", "of", "is", "per", "for", "and", "in", "number"}
 _SWITCHED = {"yes", "no", "true", "false", "dontcare"}
 
@@ -59,7 +56,8 @@ def spotted(context: Context, service: str, pack: Pack) -> Iterator[Triple]:
                 if place := index.get(" ".join(said[start:end])):
                     found.setdefault(place[0], set()).add(place[1])
     yield from ((service, slot, v.pop()) for slot, v in found.items() if len(v) == 1)
-    yield from _bounds(text.lower(), service, pack)
+    yield from directions.ends(text, service, pack)
+    yield from directions.bounds(text, service, pack)
     yield from _counts(" ".join(said), context, service, pack)
 
 
@@ -108,16 +106,6 @@ def counted(said: str, slot: SlotSettings) -> list[str]:
 def _units(slot: SlotSettings) -> str:
     found = re.search(r"\{(\w+)/(\w+)\}", slot.after) if isinstance(slot.after, str) else None
     return "|".join(found.groups()) if found else ""
-
-
-def _bounds(text: str, service: str, pack: Pack) -> Iterator[Triple]:
-    """A limit, as in "under £10", where only one slot takes such a limit."""
-    slots = {slot: pack.slot(service, slot) for slot in pack.schema[service].state_slots}
-    for bound, cue in _LIMITS.items():
-        fitting = [s for s, about in slots.items() if (about.kind, about.bound) == ("text", bound)]
-        found = re.search(rf"\b(?:{cue}) [£$€]?(\d+(?:\.\d+)?)\b(?!:)", text)
-        if found and len(fitting) == 1:
-            yield service, fitting[0], found[1]
 
 
 def _counts(said: str, context: Context, service: str, pack: Pack) -> Iterator[Triple]:

@@ -77,3 +77,13 @@ def test_a_journey_never_keeps_one_place_at_both_ends(town):
     assert changes.read_output(Context((), said), output, town).state == {
         "taxi": {"departure": "little orchid", "destination": "the woolsack"}
     }
+
+
+def test_prepositions_settle_a_journey(town):
+    said = "a train from Wrenford to Port Ellery that arrives by 9pm"
+    outputs = [
+        "1 = port ellery; 4 = 21:00 | | 0 |" if s == "train" else "none" for s in town.schema
+    ]
+    assert read(town, said, *outputs, history=()).state == {
+        "train": {"departure": "wrenford", "destination": "port ellery", "arriveby": "21:00"}
+    }
