@@ -119,4 +119,4 @@ def decoder(t5: Any) -> onnx.ModelProto:
 
 
 def _type(output: str) -> int:
-    return TensorProto.INT64 if output == _LIKELIEST else TensorProto.FLOAT
+    return int(TensorProto.INT64 if output == _LIKELIEST else TensorProto.FLOAT)
