@@ -25,15 +25,16 @@ class ReferenceModel:
         self._tokenizing = threading.Lock()
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
-        outputs: list[str] = []
-        for start in range(0, len(texts), _BATCH):
+        ordered = sorted(dict.fromkeys(texts), key=len)  # Like lengths need little padding.
+        outputs: dict[str, str] = {}
+        for start in range(0, len(ordered), _BATCH):
             with self._tokenizing:
-                part = texts[start : start + _BATCH]
+                part = ordered[start : start + _BATCH]
                 inputs = encode(self._tokenizer, part, padding=True, return_tensors="pt")
             answer = self._classify if self._labels else self._generate
             with torch.inference_mode():
-                outputs += answer(inputs.to(self._model.device))
-        return outputs
+                outputs |= zip(part, answer(inputs.to(self._model.device)), strict=True)
+        return [outputs[text] for text in texts]
 
     def _generate(self, inputs: Any) -> list[str]:
         tokens = self._model.generate(**inputs, max_new_tokens=MAX_OUTPUT_TOKENS, do_sample=False)
