@@ -156,7 +156,9 @@ CELERY_BROKER_TRANSPORT_OPTIONS = (
 )
 CELERY_TASK_ACKS_LATE = not EMBEDDED
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+# A solo worker takes one task at a time anyway. With a limit, a task that ends while Redis is away
+# is never acknowledged, and keeps the worker's one place for good.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if EMBEDDED else 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

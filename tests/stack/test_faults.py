@@ -1,15 +1,16 @@
 """Whatever is killed, a run ends with the same report, and nothing accepted is lost or doubled."""
 
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import httpx2
 import pytest
 
 from benchmarks.harness import finished, wait_until
 
-RUN = {"corpus": "town", "limit": 10}
+RUN = {"corpus": "town", "split": "train", "limit": 45}
 BOOK = "Book the Woolsack for 2 people for 3 nights from Friday"
 
 
@@ -27,6 +28,19 @@ def restart(portal, name):
     else:
         portal.kill(name)
         portal.serve() if name == "server" else portal.work(name)
+
+
+@contextmanager
+def run_held_up(portal):
+    """Keep a separate batch worker from finishing before the blow falls."""
+    worker = portal.processes.get("batch")
+    if worker:
+        worker.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        if worker:
+            worker.send_signal(signal.SIGCONT)
 
 
 def insist(api, chat):
@@ -50,7 +64,7 @@ def test_a_run_and_a_booking_outlive(request, undisturbed, stack, victim):
     api = portal.api()
     chat, run = api.post("/chats", json={}).json()["key"], api.post("/runs", json=RUN).json()["id"]
     wait_until(lambda: api.get(f"/runs/{run}").json()["turns_done"], portal.log, 60)
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor() as pool, run_held_up(portal):
         reply = pool.submit(insist, api, chat)
         wait_until(lambda: api.get(f"/chats/{chat}").json()["turns"], portal.log, 60)
         assert api.get(f"/runs/{run}").json()["status"] == "running"
@@ -93,3 +107,15 @@ def test_a_run_that_always_fails_ends_with_its_reason_and_blocks_nothing(product
     assert "no longer there" in finished(api, broken)["error"]
     ended = finished(api, sound)
     assert (ended["error"], ended["metrics"]) == ("", undisturbed)
+
+
+def test_a_worker_that_ends_a_task_while_the_broker_is_away_hears_the_next(production):
+    api, broker = production.api(), production.services["broker"]
+    first = api.post("/runs", json=RUN).json()["id"]
+    wait_until(lambda: api.get(f"/runs/{first}").json()["turns_done"], production.log, 60)
+    broker.kill()
+    finished(api, first)
+    time.sleep(1)
+    broker.start()
+    second = api.post("/runs", json=RUN | {"limit": 1}).json()["id"]
+    wait_until(lambda: api.get(f"/runs/{second}").json()["metrics"], production.log, 40)
