@@ -87,7 +87,7 @@ def test_a_task_delivered_twice_to_two_workers_counts_once(production, undisturb
         "import portal.workers\n"
         "from evaluation.runs import services, tasks\n"
         "run = services.plan_run(Run(system=System.named('default'), "
-        "corpus=Corpus.named('town'), limit=10))\n"
+        "corpus=Corpus.named('town'), split='train', limit=45))\n"
         "tasks.dispatch(run), tasks.dispatch(run), print(run.pk)"
     )
     ended = finished(api, int(production.shell(twice)))

@@ -94,6 +94,8 @@ def test_no_page_has_a_serious_fault_of_accessibility(embedded, new_page):
         if key:
             press_and_go(guest, key)
     page = sign_in(new_page(), embedded)
+    page.goto(f"{embedded.url}/tables/town/")
+    follow(page, "button", "Chat about these")
     send(page, "I need a cheap guesthouse in the north")
     expect(page.get_by_role("log")).to_contain_text("Thistledown")  # Screen readers announce a log.
     page.get_by_role("button", name="Edit", exact=True).last.click()
