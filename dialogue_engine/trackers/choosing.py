@@ -48,7 +48,7 @@ def read_turn(context: Context, answers: dict[str, Answer], is_chat: bool, pack:
     changes = [item for answer in answers.values() for item in answer.changes]
     changes += [item for service in spoken_of for item in directions.ends(text, service, pack)]
     ends = {normalise(v) for s, slot, v in changes if pack.slot(s, slot).kind == "place"}
-    named = pack.names.mentions(context.turn.utterance)
+    named = pack.names.mentions(text)
     rows = {name.service for name in named if normalise(name.name) not in ends}
     cued = spotting.cued(context, pack, rows)
     claimed = [name for name, answer in answers.items() if answer.intent]

@@ -44,8 +44,7 @@ def with_references(context: Context, pack: Pack) -> Context:
         return task_turn(context, context.previous_state, [Act(subject, "request")])
     (items, acts), refused = resolved(context, pack), list(ruled_out(context, pack))
     # A user who says the same wishes again has not been heard, as a name stands in their way.
-    service = spotting.in_hand(context)
-    if service in pack.tables and not context.changes:
+    if not context.changes and (service := spotting.in_hand(context)) in pack.tables:
         key = pack.key(service)
         if spotting.outgrown(context, service, states.get(context.state, service, key), pack):
             items, acts = [*items, (service, key, "")], [*acts, Act(service, "inform")]

@@ -78,10 +78,12 @@ def asked(context: Context, service: str, pack: Pack) -> list[str]:
 
 def outgrown(context: Context, service: str, name: str, pack: Pack) -> bool:
     """Whether the user describes something that the row of this name, if there is one, is not."""
+    if not name:
+        return False
     columns, key = pack.columns.get(service, ()), pack.key(service)
     wishes = {slot: value for _, slot, value in spotted(context, service, pack) if slot in columns}
     is_wish = wishes and key not in wishes and not _OF_IT.search(context.turn.utterance.lower())
-    return bool(name and is_wish) and not matches(pack, service, wishes | {key: name})
+    return bool(is_wish) and not matches(pack, service, wishes | {key: name})
 
 
 def touches(context: Context, service: str, pack: Pack) -> bool:
