@@ -37,3 +37,7 @@ def test_a_researcher_adds_an_annotator(researcher):
     researcher.post(reverse("admin:auth_user_add"), NEW)
     added = User.objects.get(username="first")
     assert added.check_password(PASSWORD) and not (added.is_staff or added.is_superuser)
+
+
+def test_the_admin_has_a_way_to_sign_out(researcher):
+    assert f'action="{reverse("logout")}"' in researcher.get(reverse("admin:index")).text
