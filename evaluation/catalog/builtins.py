@@ -14,6 +14,7 @@ from evaluation.catalog.models import (
     BUILT_IN_CORPUS,
     BUILT_IN_PACK,
     SAMPLE,
+    Checkpoint,
     Corpus,
     Installed,
     Pack,
@@ -42,7 +43,7 @@ def _install() -> None:
     if not Corpus.objects.filter(name=BUILT_IN_CORPUS).exists():
         _sample_corpus(packs[BUILT_IN_PACK])
     shipped = {
-        folder.name: register_checkpoint(folder.name, folder, is_built_in=True)
+        folder.name: _checkpoint(folder)
         for folder in sorted((settings.FIXTURES_DIR / "checkpoints").iterdir())
         if folder.is_dir()
     }
@@ -50,6 +51,12 @@ def _install() -> None:
         fields = {"description": about.pop("description"), "is_public": True}
         parts = {stage: shipped[checkpoint] for stage, checkpoint in about.items()}
         System.objects.get_or_create(fields | parts, name=name)
+
+
+def _checkpoint(folder: Path) -> Checkpoint:
+    # A user's own checkpoint keeps its name, if a later version ships another of that name.
+    is_taken = Checkpoint.objects.filter(name=folder.name, is_built_in=False).exists()
+    return register_checkpoint(folder.name + "-built-in" * is_taken, folder, is_built_in=True)
 
 
 def _pack(folder: Path) -> Pack:

@@ -2,7 +2,8 @@ import pytest
 from django.urls import reverse
 
 from dialogue_engine.errors import InputError
-from evaluation.catalog.models import Checkpoint, Corpus, Pack, System
+from evaluation.catalog.builtins import install_builtins
+from evaluation.catalog.models import Checkpoint, Corpus, Installed, Pack, System
 from evaluation.conversations.services import start_chat
 from evaluation.training import services, work
 from evaluation.training.material import gather
@@ -62,3 +63,13 @@ def test_a_folder_without_safetensors_is_refused(researcher, tmp_path):
     assert (
         "no .safetensors" in researcher.post(reverse("admin:catalog_checkpoint_add"), fields).text
     )
+
+
+def test_a_checkpoint_keeps_its_name_when_a_new_version_ships_one_of_that_name(db):
+    own = Checkpoint.named("gradres")
+    Checkpoint.objects.filter(pk=own.pk).update(is_built_in=False)
+    System.named("gradbot").delete()
+    Installed.objects.all().delete()
+    install_builtins()
+    assert Checkpoint.named("gradres").pk == own.pk
+    assert System.named("gradbot").responder == Checkpoint.named("gradres-built-in")
