@@ -23,6 +23,19 @@ class Answer(NamedTuple):
     intent: str = ""
     replies: Sequence[str] = ()
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.changes or self.requests)
+
+
+class _Cues(NamedTuple):
+    """What the words and the dialogue so far say of the services, whatever the model says."""
+
+    topic: str
+    services: list[str]
+    # Those of which the utterance names a row.
+    with_rows: set[str]
+
 
 def merged(context: Context, answers: dict[str, Answer], pack: Pack) -> Context:
     about = {name: answer for name, answer in answers.items() if answer.intent}
@@ -42,45 +55,60 @@ def merged(context: Context, answers: dict[str, Answer], pack: Pack) -> Context:
 
 def read_turn(context: Context, answers: dict[str, Answer], is_chat: bool, pack: Pack) -> Context:
     answers = {name: _checked(context, answer, pack) for name, answer in answers.items()}
-    # A name that is one end of a journey does not bring up its own service.
+    cues = _cues(context, answers, pack)
+    claimed = {name for name, answer in answers.items() if answer.intent}
+    # A model may not see that a bare value, or a fact's name, is about a service that is new to it.
+    if not (claimed or cues.services) and (not is_chat or len(context.turn.utterance.split()) == 1):
+        cues = _guessed(context, cues, pack)
+        is_chat = is_chat and not cues.services
+    is_task = any(answers[s].is_busy or s in (cues.topic, *cues.services) for s in claimed)
+    if is_chat and not is_task:
+        replies = next(filter(None, (answer.replies for answer in answers.values())), ())
+        return chitchat_turn(context, map(general, replies), intents={})
+    chosen = _chosen(context, answers, cues, pack)
+    focus = [s for s in chosen if s in cues.services] or list(chosen)
+    for name in focus:
+        chosen[name] = _with_spotted(context, name, chosen[name], set(focus) - {name}, pack)
+    turn = merged(context, chosen, pack)
+    if cues.topic not in cues.services:  # Going on with it does not bring it up.
+        acts = (act for act in turn.turn.user_acts or () if act != Act(cues.topic, "inform"))
+        turn = turn.having(user_acts=tuple(acts))
+    return with_references(turn, pack)
+
+
+def _cues(context: Context, answers: dict[str, Answer], pack: Pack) -> _Cues:
     topic, text = spotting.in_hand(context), context.turn.utterance
     spoken_of = {topic, *spotting.cued(context, pack, set())} & pack.schema.keys()
     changes = [item for answer in answers.values() for item in answer.changes]
     changes += [item for service in spoken_of for item in directions.ends(text, service, pack)]
+    # A name that is one end of a journey does not bring up its own service.
     ends = {normalise(v) for s, slot, v in changes if pack.slot(s, slot).kind == "place"}
-    named = pack.names.mentions(text)
-    rows = {name.service for name in named if normalise(name.name) not in ends}
-    cued = spotting.cued(context, pack, rows)
+    rows = {name.service for name in pack.names.mentions(text) if normalise(name.name) not in ends}
+    return _Cues(topic, spotting.cued(context, pack, rows), rows)
+
+
+def _guessed(context: Context, cues: _Cues, pack: Pack) -> _Cues:
+    touched = [s for s in pack.schema if spotting.touches(context, s, pack)]
+    only = next(iter(pack.schema)) if len(pack.schema) == 1 else ""
+    return _Cues(cues.topic or only, [cues.topic] if cues.topic in touched else touched[:1], set())
+
+
+def _chosen(
+    context: Context, answers: dict[str, Answer], cues: _Cues, pack: Pack
+) -> dict[str, Answer]:
+    """A value or a question that would suit several services goes to the likeliest of them."""
+    topic, cued, rows = cues
     claimed = [name for name, answer in answers.items() if answer.intent]
-    busy = [name for name in claimed if answers[name].changes or answers[name].requests]
-    # A model may not see that a bare value, or a fact's name, is about a service that is new to it.
-    if not claimed and not cued and (not is_chat or len(text.split()) == 1):
-        cued = [s for s in pack.schema if spotting.touches(context, s, pack)]
-        cued = [topic] if topic in cued else cued[:1]
-        is_chat = is_chat and not cued
-        topic = topic or (next(iter(pack.schema)) if len(pack.schema) == 1 else "")
-    if is_chat and topic not in claimed and not busy and not set(cued) & set(claimed):
-        replies = next(filter(None, (answer.replies for answer in answers.values())), ())
-        return chitchat_turn(context, map(general, replies), intents={})
-    # A value or a question that would suit several services goes to the likeliest of them.
     chosen: dict[str, Answer] = {}
-    for name in sorted(claimed, key=lambda s: (s not in cued, s != topic, s not in busy)):
+    for name in sorted(claimed, key=lambda s: (s not in cued, s != topic, not answers[s].is_busy)):
         answer = answers[name] if name in cued else _unclaimed(answers[name], chosen)
-        is_wanted = name in cued or answer.changes or answer.requests
-        if is_wanted or name == topic or not (chosen or topic in claimed):
+        if name in (topic, *cued) or answer.is_busy or not (chosen or topic in claimed):
             chosen[name] = answer
     new = [s for s in cued if s not in context.state or s in rows]
     for name in new if chosen else cued or [topic]:
         if name in pack.schema:
             chosen.setdefault(name, Answer(intent=_first_intent(name, pack)))
-    focus = [s for s in chosen if s in cued] or list(chosen)
-    for name in focus:
-        chosen[name] = _with_spotted(context, name, chosen[name], set(focus) - {name}, pack)
-    turn = merged(context, chosen, pack)
-    if topic in chosen and topic not in cued:  # Going on with it does not bring it up.
-        acts = (act for act in turn.turn.user_acts or () if act != Act(topic, "inform"))
-        turn = turn.having(user_acts=tuple(acts))
-    return with_references(turn, pack)
+    return chosen
 
 
 def _checked(context: Context, answer: Answer, pack: Pack) -> Answer:
