@@ -6,6 +6,8 @@ from functools import lru_cache
 
 DONTCARE = "dontcare"
 ALTERNATIVE = "|"
+# The values of a slot that is either so or not.
+SWITCHES = frozenset(("yes", "no", "true", "false"))
 
 NUMBER_WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "

@@ -6,11 +6,17 @@ from collections.abc import Iterable, Sequence
 from dialogue_engine.acts import Act
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases
-from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise, with_clock_times, words
+from dialogue_engine.values import (
+    ALTERNATIVE,
+    DONTCARE,
+    SWITCHES,
+    normalise,
+    with_clock_times,
+    words,
+)
 
 # These are put into words, not copied.
-_SWITCHES = {"yes", "no", "true", "false"}
-_PARAPHRASED = {"", DONTCARE, *_SWITCHES}
+_PARAPHRASED = {"", DONTCARE, *SWITCHES}
 # A capital that does not open a sentence marks a name.
 _CAPITALISED = re.compile(r"(?<![.!?:]\s)(?<!^)\b[A-Z]\w+")
 _DONE = re.compile(
@@ -76,7 +82,7 @@ def misleading(acts: Sequence[Act], response: str) -> str:
     """Return how a response misses the point of the portal's own acts, if it plainly does."""
     intents, text = {act.intent for act in acts}, response.lower()
     for act in acts:
-        if normalise(act.value) in _SWITCHES or act.intent in ("help", "beyond", "greet"):
+        if normalise(act.value) in SWITCHES or act.intent in ("help", "beyond", "greet"):
             return f"could not be checked for {act}"
     if _DONE.search(text) and intents.isdisjoint(("book", "amend", "cancel")):
         return "claimed a booking"

@@ -9,7 +9,7 @@ from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, article, capitalised, listing
 from dialogue_engine.simulation.lines import LINES
 from dialogue_engine.state import State
-from dialogue_engine.values import NUMBER_WORDS, clock_at, minutes
+from dialogue_engine.values import NUMBER_WORDS, SWITCHES, clock_at, minutes
 
 _ASKED_AS = {
     "ask price": r"(price|cost|fare|fee|rent)(?! range)",
@@ -17,8 +17,6 @@ _ASKED_AS = {
     "ask duration": "duration",
 }
 _CLAUSE = re.compile(r"(it|I|I'm|we|there|preferably|maybe|pick|that|where) ")
-
-_SWITCHED = ("yes", "no", "true", "false")
 
 
 class Voice:
@@ -86,7 +84,7 @@ class Voice:
     def answer(self, service: str, slot: str, value: str, state: State) -> str:
         """Answer a question about one slot, often with the bare value."""
         is_bare = self._chance(0.6) and not self._same(service, slot, value, state)
-        if is_bare and value.lower() not in _SWITCHED:
+        if is_bare and value.lower() not in SWITCHES:
             return self.line("value", self.value(service, slot, value))
         return self._wish(service, slot, value, state)
 
@@ -95,7 +93,7 @@ class Voice:
         parts = []
         for slot, value in slots.items():
             is_telling = self._pack.slot(service, slot).kind == "text" and not value.isdecimal()
-            if is_telling and value.lower() not in _SWITCHED and self._chance(0.5):
+            if is_telling and value.lower() not in SWITCHES and self._chance(0.5):
                 parts.append(self.value(service, slot, value))
             else:
                 drawn = [self._wish(service, slot, value, {}) for _ in range(4)]
@@ -164,7 +162,7 @@ class Voice:
             return phrase.replace("{}", spoken)
         if about.is_noun or slot == self._pack.key(service):
             return spoken
-        if value.lower() in _SWITCHED:
+        if value.lower() in SWITCHES:
             plain = self._adjective(service, slot, value) if about.before else ""
         elif about.bound and about.kind != "time":
             plain = self.line(f"{about.bound} bound", spoken)

@@ -13,7 +13,7 @@ from dialogue_engine.packs.settings import SlotSettings
 from dialogue_engine.policies.memory import recall
 from dialogue_engine.state import Triple
 from dialogue_engine.trackers import directions
-from dialogue_engine.values import words
+from dialogue_engine.values import DONTCARE, SWITCHES, words
 
 _LONGEST_VALUE = 5
 _DENIALS = {"not", "non", "without", "than", "isnt", "nothing"}
@@ -21,7 +21,6 @@ _CALLED = re.compile(r"\b(?:called|named) (\w[\w' -]{1,40}?)(?: please)?(?:[.,?!
 _ASKING = re.compile(r"\b(what'?s?|which|tell me|know|is (?:it|that)|their|its|and the)\b")
 _OF_IT = re.compile(r"\b(is|does|do|are|has) (it|that|they|this)\b")
 _FILLER = {"the", "a", "an", "with", "of", "is", "per", "for", "and", "in", "number"}
-_SWITCHED = {"yes", "no", "true", "false", "dontcare"}
 
 
 def cued(context: Context, pack: Pack, rows: set[str]) -> list[str]:
@@ -148,7 +147,11 @@ def _index(pack: Pack, service: str) -> dict[str, tuple[str, str]]:
         about = pack.slot(service, slot)
         for key, value in pack.choices(service, slot).items() if about.kind == "text" else ():
             # "A hotel" may be any place to stay.
-            if key not in (*_SWITCHED, service) and not about.bound and not key.isdecimal():
+            if (
+                key not in (*SWITCHES, DONTCARE, service)
+                and not about.bound
+                and not key.isdecimal()
+            ):
                 others = pack.wording.synonyms.get(value, ())
                 for spelling in (value, Phrases(pack, service).value(slot, value), *others):
                     found.setdefault(" ".join(words(spelling)), set()).add((slot, value))
