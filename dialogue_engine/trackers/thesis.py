@@ -10,10 +10,11 @@ from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import Service
+from dialogue_engine.state import State, Triple
 from dialogue_engine.trackers.cues import label_replies
 from dialogue_engine.trackers.evidence import attested
 from dialogue_engine.trackers.reading import allowed, intent_acts, task_turn, with_references
-from dialogue_engine.values import first, unmarked
+from dialogue_engine.values import first, normalise, unmarked
 
 
 def write_state(turn: Turn) -> str:
@@ -61,9 +62,20 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
                 items.append((service, slot, value))
     # The method has no output for yes and no, which the rules need when they take a turn.
     acts += label_replies(context.turn.utterance) or ()
-    changes = states.changes(context.previous_state, states.build(allowed(items, pack)))
-    state = states.update(context.previous_state, attested(changes, context, pack))
+    state = _checked_state(items, context, pack)
     return with_references(task_turn(context, state, acts, intents=intents), pack)
+
+
+def _checked_state(items: list[Triple], context: Context, pack: Pack) -> State:
+    """Only what is new is checked. A value that the model carried over stays as it was."""
+    held = {(s, slot): first(value) for s, slot, value in states.triples(context.previous_state)}
+    copied = {
+        (s, slot) for s, slot, v in items if normalise(v) == normalise(held.get((s, slot), ""))
+    }
+    new = list(allowed((item for item in items if item[:2] not in copied), pack))
+    named = {item[:2] for item in items}
+    kept = [(*place, value) for place, value in held.items() if place in named]
+    return states.build([*kept, *attested(new, context, pack)])
 
 
 def _is_intent(name: str, service: Service) -> bool:
