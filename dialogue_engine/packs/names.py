@@ -11,7 +11,8 @@ from rapidfuzz import fuzz, process
 from dialogue_engine.values import normalise, words
 
 _LONGEST_NAME = 9
-_SIMILAR = 88
+_SIMILAR, _OWN_SIMILAR = 88, 75
+_LEAST_OWN = 4
 # Shorter strings are one letter away from too many ordinary words.
 _FUZZY_FROM = 7
 _FILLER = {"the", "and", "of", "at", "a", "in", "by", "on", "for", "to"}
@@ -31,7 +32,7 @@ class NameIndex:
         """`ordinary` is text whose words never identify a name, such as "cheap" or "hotel"."""
         spelt = {name: _words(name.name) for name in names}
         uses = Counter(word for parts in spelt.values() for word in set(parts))
-        generic = _FILLER | {w for text in ordinary for w in _words(text)}
+        generic = _FILLER | _STREETS | {w for text in ordinary for w in _words(text)}
         generic |= {word for word, count in uses.items() if count > 3}
         meanings: dict[str, list[Name]] = defaultdict(list)
         for name, parts in spelt.items():
@@ -59,7 +60,7 @@ class NameIndex:
         found = [
             (len(s), start, end, self._forms[s]) for start, end, s in spans if s in self._forms
         ]
-        found += self._near_misses(
+        near = self._near_misses(
             [
                 (start, end, squashed)
                 for start, end, squashed in spans
@@ -69,6 +70,7 @@ class NameIndex:
                 and not self._generic.issuperset(parts[start:end])
             ]
         )
+        found += [each for each in near if self._is_alike(parts[each[1] : each[2]], each[3])]
         taken: dict[int, Name] = {}
         for _, start, end, name in sorted(found, reverse=True):
             if taken.keys().isdisjoint(range(start, end)):
@@ -89,6 +91,15 @@ class NameIndex:
             wrong = round((100 - scores[index, best]) * (len(form) + len(text)) / 100)
             near.append((min(len(form), len(text)) - 2 * wrong, start, end, self._forms[form]))
         return near
+
+    def _is_alike(self, said: list[str], name: Name) -> bool:
+        """Ordinary words make no likeness: "or guesthouse" is no misspelt Acorn Guesthouse."""
+        ours, theirs = (
+            "".join(word for word in parts if word not in self._generic)
+            for parts in (said, _words(name.name))
+        )
+        is_telling = min(len(ours), len(theirs)) >= _LEAST_OWN
+        return is_telling and fuzz.partial_ratio(ours, theirs) >= _OWN_SIMILAR
 
     def resolve(self, value: str, service: str | None = None) -> str | None:
         """Return the name that a whole value stands for, if any."""
@@ -120,5 +131,7 @@ def _short_forms(parts: list[str], generic: set[str]) -> Iterator[str]:
     for start in {0, own[0]}:
         for end in range(own[0] + 1, len(parts) + 1):
             form = "".join(parts[start:end])
-            if parts[end - 1] not in _FILLER and len(form) >= (7 if end - start > 1 else 8):
+            if parts[end - 1] not in _FILLER | _STREETS and len(form) >= (
+                7 if end - start > 1 else 8
+            ):
                 yield form

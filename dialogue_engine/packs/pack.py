@@ -102,7 +102,9 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
             return choices[self._meanings[key]]
         if kind == "place" or slot == self.key(service):
             return self.names.resolve(value, None if kind == "place" else service) or value
-        near = process.extractOne(key, list(choices), scorer=fuzz.ratio, score_cutoff=85)
+        # Other words can be as near as "American" is to "African". Stations are not.
+        least = 80 if kind == "stop" else 85
+        near = process.extractOne(key, list(choices), scorer=fuzz.ratio, score_cutoff=least)
         if near and not any(map(str.isdigit, key)):
             return choices[near[0]]
         # "Kings Cross" is part of one station's name. "American" is not "North American" food.

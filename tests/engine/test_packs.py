@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs.booking import Booking, has_room
 from dialogue_engine.packs.loading import read_pack
+from dialogue_engine.packs.names import Name, NameIndex
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.search import matches
 from tests.samples import write
@@ -157,3 +158,10 @@ def test_a_lone_spreadsheet_is_a_pack_whether_csv_or_excel(tmp_path):
     assert plain.schema["plants"].slot["light"].possible_values == ("shade", "sun")
     # A price is an upper bound, and the one that is named need not be in the table.
     assert sorted(matches(plain, "plants", {"price": "£10"})) == [1, 2]
+
+
+def test_ordinary_words_are_no_misspelt_name():
+    names = [Name("hotel", "acorn guesthouse"), Name("restaurant", "q restaurant")]
+    index = NameIndex(names, ["guesthouse", "restaurant"])
+    assert not index.mentions("A hotel or guesthouse, and a resturant")
+    assert index.mentions("The Acron Guesthouse") == (names[0],)
