@@ -7,7 +7,9 @@ from django.utils import timezone
 from dialogue_engine.dialogue import SPLITS
 from dialogue_engine.errors import InputError
 from dialogue_engine.replay import PROTOCOLS
-from evaluation.catalog.models import Corpus, CorpusDialogue, Pack, Pin, System
+from dialogue_engine.spellings import Spellings
+from evaluation.catalog.models import ENDPOINTS, Corpus, CorpusDialogue, Pack, Pin, System
+from evaluation.catalog.selection import dev_spellings
 from evaluation.fields import RecordField
 from evaluation.metrics.bootstrap import Figure
 from evaluation.reports.report import Report
@@ -105,6 +107,14 @@ class Run(models.Model):
     @property
     def is_whole(self) -> bool:
         return self.dialogues == self.split_size
+
+    def spellings(self) -> Spellings:
+        """They are learnt from dev, so they serve test alone. An endpoint spells for itself."""
+        is_snapped = self.pin is not None and self.pin.tracker.method not in ENDPOINTS
+        is_tracked = not self.is_simulation and self.protocol != "gold-acts"
+        if self.pack and self.split == "test" and is_snapped and is_tracked:
+            return dev_spellings(self.corpus, self.pack)
+        return {}
 
     def progress(self) -> tuple[int, timedelta | None]:
         """Return how many turns are done, and how long the rest should take at the recent pace."""

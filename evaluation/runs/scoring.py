@@ -116,6 +116,11 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
             yield "There are no tables for this corpus, so only the tracker ran."
         if run.protocol != "gold-acts" and run.corpus.family == "sgd":
             yield "The tracker was told each frame's service, as SGD's own protocol allows."
+        if spellings := run.spellings():
+            yield (
+                f"The tracker's values are spelt as in the tables, except {len(spellings)} that "
+                f"are spelt as in the dev split's labels, such as {min(spellings.values())!r}."
+            )
     if note := Coverage(len(dialogues), run.split_size).note():
         yield f"These figures cover {note}, and are not comparable with figures on all of it."
     failures = Counter(t.failure for each in dialogues for t in each.turns if t.failure)

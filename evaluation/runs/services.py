@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 from random import Random
+from typing import cast
 
 from django.contrib.auth.models import User
 from django.db import InterfaceError, OperationalError, transaction
@@ -15,7 +16,7 @@ from tqdm import tqdm
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.pipeline import Pipeline
-from dialogue_engine.replay import replay
+from dialogue_engine.replay import Protocol, replay
 from dialogue_engine.systems import assemble
 from evaluation.catalog.models import CorpusDialogue
 from evaluation.catalog.selection import working_pack
@@ -170,8 +171,9 @@ def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
 
 def _replayed(chunk: Chunk, pipeline: Pipeline, after_step: Callable[[int], bool]) -> list[Stored]:
     golds = list(CorpusDialogue.objects.filter(pk__in=chunk.dialogue_ids).order_by("pk"))
-    records, is_sgd = [gold.record for gold in golds], chunk.run.corpus.family == "sgd"
-    predicted = replay(pipeline, records, chunk.run.protocol, after_step, tells_frames=is_sgd)  # type: ignore[arg-type]
+    run, records = chunk.run, [gold.record for gold in golds]
+    is_sgd, protocol = run.corpus.family == "sgd", cast(Protocol, run.protocol)
+    predicted = replay(pipeline, records, protocol, after_step, is_sgd, run.spellings())
     return list(map(Stored, golds, predicted or ()))
 
 

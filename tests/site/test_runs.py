@@ -3,8 +3,10 @@ from django.urls import reverse
 from django.utils import timezone
 from msgspec.structs import replace
 
+from dialogue_engine.corpora import read_corpus
 from dialogue_engine.responders.templates import TemplateResponder
 from evaluation.catalog.models import Corpus, Pack, System
+from evaluation.catalog.services import add_corpus
 from evaluation.conversations.models import Booking, Turn
 from evaluation.runs import services
 from evaluation.runs.models import Run
@@ -120,3 +122,15 @@ def test_a_simulation_from_the_admin(researcher):
     assert run.report.metrics["task_success"].value >= 0.5 and "bleu" not in run.report.metrics
     assert (run.corpus.splits["test"].turns, Booking.objects.count()) == (Turn.objects.count(), 0)
     assert "stage that first went wrong" in researcher.get(page).text
+
+
+def test_a_test_run_spells_names_as_the_dev_labels_do(plan, tmp_path):
+    files = samples.multiwoz()
+    for key in ("DEV1.json", "TEST1.json"):
+        files["MW/data.json"][key] = dialogue = samples.multiwoz_dialogue("I want the Elm Lodge.")
+        dialogue["log"][1]["metadata"]["hotel"]["semi"] = {"name": "elm lodge hotel"}
+    corpus = add_corpus("spelt", read_corpus(samples.write(tmp_path, files)))
+    test, dev = (finish(plan(corpus, split=split)) for split in ("test", "dev"))
+    assert turns_of(test)[0][0].state["hotel"]["name"] == "elm lodge hotel"
+    assert any("dev split's labels" in warning for warning in test.report.warnings)
+    assert turns_of(dev)[0][0].state["hotel"]["name"] == "elm lodge"
