@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
+from dialogue_engine import state as states
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, nouns_of
@@ -20,6 +21,7 @@ _DENIALS = {"not", "non", "without", "than", "isnt", "nothing"}
 _CALLED = re.compile(r"\b(?:called|named) (\w[\w' -]{1,40}?)(?: please)?(?:[.,?!]|$)")
 _ASKING = re.compile(r"\b(what'?s?|which|tell me|know|is (?:it|that)|their|its|and the)\b")
 _OF_IT = re.compile(r"\b(is|does|do|are|has) (it|that|they|this)\b")
+_IN_DOUBT = re.compile(rf"{_OF_IT.pattern}|n'?t\b|\b(not|than|instead of|how much|what)\b")
 _FILLER = {"the", "a", "an", "with", "of", "is", "per", "for", "and", "in", "number"}
 
 
@@ -83,6 +85,23 @@ def outgrown(context: Context, service: str, name: str, pack: Pack) -> bool:
     wishes = {slot: value for _, slot, value in spotted(context, service, pack) if slot in columns}
     is_wish = wishes and key not in wishes and not _OF_IT.search(context.turn.utterance.lower())
     return bool(is_wish) and not matches(pack, service, wishes | {key: name})
+
+
+def overlooked(context: Context, pack: Pack) -> Iterator[Triple]:
+    """Yield a count that stands before its unit, as in "one night", and that the tracker missed."""
+    text, topics = context.turn.utterance.lower(), context.topics()
+    said = " ".join(words(text))
+    if len(topics) == 1 and topics[0] in pack.schema and not _IN_DOUBT.search(text):
+        [service], taken = topics, context.changes
+        for slot in pack.schema[service].state_slots:
+            found = counted(said, pack.slot(service, slot))
+            is_heard = any(slot == s or value in found for _, s, value in taken)
+            if (
+                len(found) == 1
+                and not is_heard
+                and found != [states.get(context.state, service, slot)]
+            ):
+                yield service, slot, found[0]
 
 
 def touches(context: Context, service: str, pack: Pack) -> bool:
