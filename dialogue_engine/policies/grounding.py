@@ -20,6 +20,7 @@ from dialogue_engine.policies.move import Move
 from dialogue_engine.policies.rules import RulePolicy
 
 _TELLS = ("inform", "recommend", "select")
+_COMMANDS = ("reqalts", "earlier", "later", "back", "cancel")
 _BOOKS = ("book", "offerbooked")
 
 
@@ -46,15 +47,7 @@ class GroundedPolicy:
     def _grounded(self, context: Context) -> Context:
         chosen, memory = context.turn.chosen or (), recall(context.history)
         try:
-            if (
-                chosen
-                and context.history
-                and context.history[-1].chosen == chosen
-                and not context.changes
-            ):
-                raise _ImpossibleError(
-                    "the policy chose the same acts again, and nothing has changed"
-                )
+            _check_fits(context)
             plans = [
                 _plan(Move(context, self.pack, service, memory.threads[service], set()), acts)
                 for service, acts in self._by_service(context, memory).items()
@@ -93,6 +86,14 @@ class GroundedPolicy:
         return grouped
 
 
+def _check_fits(context: Context) -> None:
+    turn, before = context.turn, context.history[-1].chosen if context.history else None
+    if turn.chosen and turn.chosen == before and not context.changes:
+        raise _ImpossibleError("the policy chose the same acts again, and nothing has changed")
+    if any(act.intent in _COMMANDS for act in turn.user_acts or ()):
+        raise _ImpossibleError("the policy has no act for another offer, or for cancelling")
+
+
 def _plan(move: Move, acts: list[Act]) -> _Plan:
     pack, service = move.pack, move.service
     intents = {act.intent for act in acts}
@@ -106,6 +107,8 @@ def _plan(move: Move, acts: list[Act]) -> _Plan:
     row = _tell(move, intents, told, books) if service in pack.tables else None
     if books and not move.changed and any(held.row == row for held in move.thread.bookings):
         raise _ImpossibleError(f"that {service} is booked already")
+    if owed := [s for s in move.requested if s in move.facts(row) and not move.has_said(s)]:
+        raise _ImpossibleError(f"the policy left out the {owed[0]}, which the user asked for")
     open_slots = set(pack.schema[service].state_slots) - move.slots.keys()
     if asked := [act.slot for act in acts if act.intent == "request" and act.slot in open_slots]:
         is_detail = asked[0] not in pack.columns.get(service, ())

@@ -28,6 +28,15 @@ _UNCLEAR = re.compile(
     r"|another|others?|else|earlier|later|different|instead|cancel|booking|booked|reservations?|tickets?|table"
     r"|all set|all i need|everything|appreciate|hospital|police|not (right )?now|not yet)\b"
 )
+_COMMANDS = {
+    "reqalts": re.compile(
+        r"^\W*(next|others?|not that one)\W*$|\b(another|other|different) (one|option|choice)"
+        r"|\b(something|what) else\b|\b(any|got) (others?|alternatives?)\?"
+    ),
+    "earlier": re.compile(r"\b(earlier (one|train)|any\w* earlier|go (earlier|sooner))\b"),
+    "later": re.compile(r"\b(later (one|train)|any\w* later|go later)\b"),
+    "cancel": re.compile(r"^\W*(please |(can|could) you )?cancel\b"),
+}
 _SERVICES = {
     "taxi": re.compile(r"\b(taxi|cab)\b"),
     "train": re.compile(r"\btrains?\b"),
@@ -102,3 +111,8 @@ def label_replies(utterance: str) -> tuple[Act, ...] | None:
     if _NO_BOOKING.search(text) or _UNCLEAR.search(rest):
         return None
     return tuple(map(general, found))
+
+
+def commands(utterance: str) -> tuple[Act, ...]:
+    """Return a plain wish for another offer, or to cancel, for a tracker that cannot tell them."""
+    return tuple(general(name) for name, cue in _COMMANDS.items() if cue.search(utterance.lower()))

@@ -19,6 +19,7 @@ from dialogue_engine.values import (
     words,
 )
 
+_HEARD = 85
 _NOON = 12 * 60
 _MORNING = re.compile(r"\d ?a\.?m\b|morning|breakfast|\b0\d[:.]?\d\d")
 _IMPLIES_A_NUMBER = re.compile(
@@ -31,7 +32,7 @@ _REFUSED = re.compile(
 # A number that could be a time of day, and counts nothing.
 _BARE_TIME = re.compile(
     r"(?<![\w:.])(\d\d?)(?:[.:]?([0-5]\d))?"
-    r"(?![\w:]|\.\d| (?:people|person|of us|night|star|ticket))"
+    r"(?![\w:]|\.\d| (?:people|person|of us|adult|guest|child|other|night|day|star|ticket|seat))"
 )
 
 
@@ -58,10 +59,30 @@ def attested(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[
         elif about.kind in ("stop", "place") and pack.tables:
             if place := _place(service, slot, value, known, pack):
                 yield service, slot, place
+        elif slot == pack.key(service) and slot in pack.schema[service].state_slots:
+            if name := _heard_name(service, value, context, pack):
+                yield service, slot, name
         elif about.kind == "text" and _is_something_else(said, service, slot, pack):
             continue
         elif about.kind != "date" or set(words(value)) <= set(words(known)):
             yield service, slot, value
+
+
+def _heard_name(service: str, value: str, context: Context, pack: Pack) -> str:
+    """A name that no one has said stands for the row that was last spoken of, if any."""
+    texts = [text or "" for turn in context.history for text in (turn.utterance, turn.response)]
+    texts.append(context.turn.utterance)
+    if own := pack.names.resolve(value, service):
+        if any((service, own) in pack.names.mentions(text) for text in reversed(texts)):
+            return value
+    elif pack.names.resolve(value) or _is_something_else(
+        texts[-1], service, pack.key(service), pack
+    ):
+        return ""
+    if fuzz.partial_ratio(normalise(value), "".join(words(" ".join(texts)))) >= _HEARD:
+        return value
+    recent = (name for text in texts[-2:] for name in pack.names.mentions(text))
+    return ["", *(name.name for name in recent if name.service == service)][-1]
 
 
 def _place(service: str, slot: str, value: str, known: str, pack: Pack) -> str:

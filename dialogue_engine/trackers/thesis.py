@@ -11,7 +11,7 @@ from dialogue_engine.dialogue import Turn
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import Service
 from dialogue_engine.state import State, Triple
-from dialogue_engine.trackers.cues import label_replies
+from dialogue_engine.trackers.cues import commands, label_replies
 from dialogue_engine.trackers.evidence import attested
 from dialogue_engine.trackers.reading import allowed, intent_acts, task_turn, with_references
 from dialogue_engine.values import first, normalise, unmarked
@@ -47,6 +47,9 @@ def write_target(context: Context) -> str:
 
 
 def read_output(context: Context, output: str, pack: Pack) -> Context:
+    if output.strip() and not any(f"{service} -" in output for service in pack.schema):
+        # No state at all is not an empty one: what the user has said so far must not be lost.
+        return task_turn(context, context.previous_state, (), intents={})
     items, intents, acts = [], {}, []
     for section in output.split(";"):
         service, _, pairs = (part.strip() for part in section.partition("-"))
@@ -61,7 +64,7 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
             else:
                 items.append((service, slot, value))
     # The method has no output for yes and no, which the rules need when they take a turn.
-    acts += label_replies(context.turn.utterance) or ()
+    acts += label_replies(context.turn.utterance) or commands(context.turn.utterance)
     state = _checked_state(items, context, pack)
     return with_references(task_turn(context, state, acts, intents=intents), pack)
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dialogue_engine.acts import Act
+from dialogue_engine.acts import Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.lookup import look_up
@@ -25,8 +25,10 @@ TABLE = {
 }
 
 
-def reply(pack, state, chosen, history=()):
-    context = look_up(Context(history, Turn("", "task", (), state, chosen=read_acts(chosen))), pack)
+def reply(pack, state, chosen, history=(), said=()):
+    context = look_up(
+        Context(history, Turn("", "task", said, state, chosen=read_acts(chosen))), pack
+    )
     return TemplateResponder(pack)(GroundedPolicy(list, pack, RehearsalDesk(pack))([context]))[
         0
     ].turn
@@ -58,6 +60,16 @@ def test_chosen_acts_get_their_values_from_the_table(town, state, chosen, words)
 def test_empty_or_impossible_acts_go_to_the_rules_and_say_so(town, chosen):
     turn = reply(town, THAI, chosen)
     assert "Lemongrass Wharf" in turn.response and turn.fallbacks["policy"]
+
+
+@pytest.mark.parametrize(
+    ("said", "words"),
+    [(Act("restaurant", "request", "phone"), "01632"), (general("reqalts"), "Little Orchid")],
+)
+def test_a_question_or_a_wish_for_another_is_never_passed_over(town, said, words):
+    first = reply(town, THAI, "restaurant - inform(name)")
+    second = reply(town, THAI, "restaurant - inform(area)", (first,), (said,))
+    assert words in second.response and second.fallbacks["policy"]
 
 
 def test_choosing_to_book_twice_makes_one_booking(town):
