@@ -8,7 +8,12 @@ from dialogue_engine.models.runner import TextFormat
 from dialogue_engine.policies import thesis as thesis_policy
 from dialogue_engine.responders import gradres
 from dialogue_engine.trackers import changes, graddst, graddst_changes, thesis
-from dialogue_engine.training import gradbot_examples, thesis_examples, tracker_examples
+from dialogue_engine.training import (
+    graddst_examples,
+    gradres_examples,
+    thesis_examples,
+    tracker_examples,
+)
 from dialogue_engine.training.examples import Epochs, TrainingSet
 
 StageName = Literal["tracker", "policy", "responder", "tagger"]
@@ -43,13 +48,13 @@ METHODS = {
     "graddst": Method(
         "tracker",
         _single(graddst.write_input, graddst.read_output),
-        gradbot_examples.for_published,
+        graddst_examples.for_published,
         reads_schema=True,
     ),
     "graddst-changes": Method(
         "tracker",
         TextFormat(graddst_changes.write_inputs, graddst_changes.read_outputs),
-        gradbot_examples.for_changes,
+        graddst_examples.for_changes,
         reads_schema=True,
     ),
     "thesis-generative": Method(
@@ -66,7 +71,7 @@ METHODS = {
     "gradres": Method(
         "responder",
         _single(gradres.write_input, gradres.read_output),
-        gradbot_examples.for_responder,
+        gradres_examples.prepare,
         reads_schema=True,
     ),
     "act-tagger": Method(

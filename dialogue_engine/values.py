@@ -82,6 +82,12 @@ def words(text: str) -> list[str]:
     return [_SYNONYMS.get(word, word) for word in _WORD.findall(text)]
 
 
+def times_said(value: str, text: str) -> int:
+    """Return how often a value stands in a text, as whole words."""
+    own, said = words(value), words(text)
+    return sum(said[at : at + len(own)] == own for at in range(len(said))) if own else 0
+
+
 @lru_cache(maxsize=1 << 16)
 def normalise(value: str) -> str:
     """Return the form in which values are compared. An absent value gives ""."""

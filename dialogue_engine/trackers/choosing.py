@@ -145,12 +145,15 @@ def _with_spotted(
         if slot not in requests and value not in shared
     ]
     values = {normalise(value) for _, _, value in plain}
+    decided = {*requests, *(slot for _, slot, _ in answer.changes)}
+    switched = () if rivals else spotting.switched_on(context, service, pack)
+    on = [item for item in switched if item[1] not in decided]
     others = [i for i in answer.changes if normalise(i[2]) not in values or i[2].isdecimal()]
     others = [item for item in others if item[1] not in named]
     key = pack.key(service)
     name = states.get(states.update(context.previous_state, others), service, key)
-    given_up = [(service, key, "none")] * spotting.outgrown(context, service, name, pack)
-    return answer._replace(changes=[*others, *given_up, *plain], requests=requests)
+    given_up = [(service, key, "none")] * spotting.outgrown(context, service, name, pack, on)
+    return answer._replace(changes=[*others, *given_up, *plain, *on], requests=requests)
 
 
 def _first_intent(service: str, pack: Pack) -> str:

@@ -1,88 +1,101 @@
 """A cheaper GradDST: one call for each service, with the previous state in and the changes out.
 
-    in   0 day of the meal = friday; 1 phone number | 0 book a table | known: north | user: ...
-         (slots, with their values)                   (intents)        (other services' values)
-    out  0 = sunday | 1 | 0 | affirm
-         (changes)  (requests) (intent) (replies)
+    in   day: day of the meal = friday | facts: phone | 0 book a table | known: area north | ...
+         (slots, with their values)      (to ask for)   (intents)        (other services' values)
+    out  0 | affirm | phone | day = sunday; people
+         (intent, replies, requests)   (each slot, with its value if that changes)
 
+Naming each slot in turn makes the model decide on each, where it would otherwise stop early.
 A service that the turn is not about gives `none`, and chit-chat gives `chat` and its replies.
 """
 
 from dialogue_engine import state as states
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
-from dialogue_engine.schema import NO_INTENT
-from dialogue_engine.trackers import choosing
-from dialogue_engine.trackers.numbering import REPLIES, Numbering, replies_of
+from dialogue_engine.schema import NO_INTENT, Service, Slot
+from dialogue_engine.trackers import choosing, framed
+from dialogue_engine.trackers.naming import Naming
+from dialogue_engine.trackers.numbering import REPLIES, plain, replies_of
 from dialogue_engine.trackers.reading import chitchat_turn
+from dialogue_engine.trackers.repeats import without_repeats
 from dialogue_engine.values import first, unmarked
 
 ELSEWHERE, CHITCHAT = "none", "chat"
 
-# A user often accepts an offer a turn or two after it was made.
-_EXCHANGES = 3
 
+def write_input(context: Context, naming: Naming) -> str:
+    name, state = naming.service.name, context.previous_state
 
-def write_input(context: Context, numbering: Numbering) -> str:
-    name, state = numbering.service.name, context.previous_state
-    slots = "; ".join(
-        f"{n} {text}" + (f" = {_value(v)}" if (v := states.get(state, name, slot.name)) else "")
-        for n, (slot, text) in enumerate(
-            zip(numbering.slots, numbering.slot_descriptions(), strict=True)
-        )
-    )
+    def entry(slot: Slot) -> str:
+        label, value = naming.label[slot.name], states.get(state, name, slot.name)
+        about = plain(slot.description or slot.name)
+        head = label if about == label else f"{label}: {about}"
+        return head + naming.options(slot) + f" = {_value(value)}" * bool(value)
+
+    settable = naming.service.state_slots
+    slots = "; ".join(entry(slot) for slot in naming.slots if slot.name in settable)
+    facts = "; ".join(entry(slot) for slot in naming.slots if slot.name not in settable)
     intents = "; ".join(
         f"{n} {text}" + " = now" * (intent.name == context.previous_intent(name))
         for n, (intent, text) in enumerate(
-            zip(numbering.intents, numbering.intent_descriptions(), strict=True)
+            zip(naming.intents, naming.intent_descriptions(), strict=True)
         )
     )
     known = "; ".join(
-        f"{slot.replace('_', ' ')} {_value(value)}"
+        f"{plain(slot)} {_value(value)}"
         for service, slot, value in states.triples(state)
         if service != name
     )
+    return " | ".join([slots, f"facts: {facts}", intents, f"known: {known}", *_recent(context)])
+
+
+def _recent(context: Context) -> list[str]:
+    """The last two exchanges, and before them the offer that the user has been asking about."""
+    history = context.history
+    offer = max((n for n, turn in enumerate(history) if not turn.requested), default=len(history))
+    older = [*history[offer : len(history) - 2][:1], *history[-2:-1]]
     lines = [
-        f"{speaker}: {unmarked(text or '', '|')}"
-        for turn in (*context.history[-_EXCHANGES:], context.turn)
-        for speaker, text in (("user", turn.utterance), ("system", turn.response))
-    ][:-1]
-    # Only the system's side of the older exchanges: the user's is in the state.
-    recent = [line for line in lines[:-3] if line.startswith("system")] + lines[-3:]
-    return " | ".join([slots, intents, f"known: {known}", *recent])
+        *(("system", turn.response) for turn in older),
+        *(line for t in history[-1:] for line in (("user", t.utterance), ("system", t.response))),
+        ("user", context.turn.utterance),
+    ]
+    return [f"{speaker}: {unmarked(text or '', '|')}" for speaker, text in lines]
 
 
 def write_inputs(context: Context, pack: Pack) -> list[str]:
-    return [write_input(context, Numbering(pack.schema[s])) for s in context.frames or pack.schema]
+    return [write_input(context, Naming(pack.schema[s])) for s in context.frames or pack.schema]
 
 
-def write_target(context: Context, numbering: Numbering) -> str:
-    turn, name = context.turn, numbering.service.name
+def write_target(context: Context, naming: Naming) -> str:
+    turn, name, label = context.turn, naming.service.name, naming.label
     if turn.type == "chitchat":
-        return " ".join([CHITCHAT, *replies_of(turn.user_acts or (), numbering.service)])
+        return " ".join([CHITCHAT, *replies_of(turn.user_acts or (), naming.service)])
     if name not in (turn.intents or context.topics()):
         return ELSEWHERE
-    number = numbering.slot_number
-    changed = sorted(
-        (int(number[slot]), _value(value) or ELSEWHERE)
+    changed = {
+        slot: f" = {_value(value) or ELSEWHERE}"
         for service, slot, value in context.changes
-        if service == name and slot in number
-    )
+        if service == name
+    }
+    settable = filter(naming.service.state_slots.__contains__, label)
     parts = (
-        "; ".join(f"{n} = {value}" for n, value in changed),
-        " ".join(
-            sorted(number[slot] for s, slot in turn.requested if s == name and slot in number)
-        ),
-        numbering.intent_number.get((turn.intents or {}).get(name, ""), ""),
-        " ".join(replies_of(turn.user_acts or (), numbering.service)),
+        naming.intent_number.get((turn.intents or {}).get(name, ""), ""),
+        " ".join(replies_of(turn.user_acts or (), naming.service)),
+        "; ".join(label[slot] for slot in label if (name, slot) in turn.requested),
+        "; ".join(label[slot] + changed.get(slot, "") for slot in settable),
     )
     return " ".join(" | ".join(parts).split())
 
 
 def read_outputs(context: Context, outputs: list[str], pack: Pack) -> Context:
+    def answer(service: Service, text: str) -> choosing.Answer:
+        read = _read(text, Naming(service))
+        read = framed.checked(context, service, read) if context.frames else read
+        return without_repeats(context, service, read)
+
     texts = dict(zip(context.frames or pack.schema, outputs, strict=True))
-    answers = {name: _read(text, Numbering(pack.schema[name])) for name, text in texts.items()}
-    is_chat = any(text.split()[:1] == [CHITCHAT] for text in texts.values())
+    answers = {name: answer(pack.schema[name], text) for name, text in texts.items()}
+    is_chat = any(text.split()[:1] == [CHITCHAT] and "|" not in text for text in texts.values())
     if not context.frames:
         return choosing.read_turn(context, answers, is_chat, pack)
     if is_chat and not any(answer.intent for answer in answers.values()):
@@ -90,16 +103,21 @@ def read_outputs(context: Context, outputs: list[str], pack: Pack) -> Context:
     return choosing.merged(context, answers, pack)
 
 
-def _read(text: str, numbering: Numbering) -> choosing.Answer:
-    name = numbering.service.name
-    if text.split()[:1] in ([], [ELSEWHERE], [CHITCHAT]):
+def _read(text: str, naming: Naming) -> choosing.Answer:
+    name = naming.service.name
+    if "|" not in text:
         return choosing.Answer(replies=_replies(text))
-    changed, asked, intent, replies, *_ = *text.split("|"), "", "", ""
+    intent, replies, asked, changed, *_ = *text.split("|"), "", "", ""
+    if text.count("|") < 3:  # The model ran from the requests straight into the slots.
+        facts = (
+            x for x in asked.split(";") if naming.slot_called(x) not in naming.service.state_slots
+        )
+        asked, changed = ";".join(facts), asked
     pairs = (change.partition("=") for change in changed.split(";"))
     return choosing.Answer(
-        [(name, numbering.slot_name.get(n.strip(), ""), value.strip()) for n, _, value in pairs],
-        [slot for n in asked.split() if (slot := numbering.slot_name.get(n))],
-        numbering.intent_name.get(intent.strip(), NO_INTENT),
+        [(name, naming.slot_called(label), value.strip()) for label, _, value in pairs if value],
+        [slot for label in asked.split(";") if (slot := naming.slot_called(label))],
+        naming.intent_name.get(intent.strip(), NO_INTENT),
         _replies(replies),
     )
 

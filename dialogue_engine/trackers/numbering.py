@@ -1,10 +1,11 @@
 """A service's slots and intents by number, so that a model must go by their descriptions."""
 
+import re
 from collections.abc import Iterable
 from random import Random
 
 from dialogue_engine.acts import GENERAL, Act
-from dialogue_engine.schema import Service
+from dialogue_engine.schema import Service, Slot
 from dialogue_engine.values import unmarked
 
 # SGD's user acts that carry no slot, under the names that the rule policy knows.
@@ -39,19 +40,20 @@ class Numbering:
         self.intent_name = {n: name for name, n in self.intent_number.items()}
 
     def slot_descriptions(self) -> list[str]:
+        return [plain(slot.description or slot.name) + self.options(slot) for slot in self.slots]
+
+    def options(self, slot: Slot) -> str:
         """A categorical slot that the user can set lists its values, as it must be one of them."""
-        return [
-            _plain(slot.description or slot.name)
-            + (
-                f" ({'/'.join(map(_plain, slot.possible_values))})"
-                if slot.is_categorical and slot.name in self.service.state_slots
-                else ""
-            )
-            for slot in self.slots
-        ]
+        if not (slot.is_categorical and slot.name in self.service.state_slots):
+            return ""
+        values = [unmarked(value, "|;=") for value in slot.possible_values]
+        counts = sorted(int(value) for value in values if re.fullmatch("[0-9]{1,4}", value))
+        if len(counts) == len(values) > 2 and counts[-1] - counts[0] < len(counts):
+            return f" ({counts[0]} to {counts[-1]})"
+        return f" ({' or '.join(values)})"
 
     def intent_descriptions(self) -> list[str]:
-        return [_plain(intent.description or intent.name) for intent in self.intents]
+        return [plain(intent.description or intent.name) for intent in self.intents]
 
 
 def replies_of(acts: Iterable[Act], service: Service) -> list[str]:
@@ -61,5 +63,5 @@ def replies_of(acts: Iterable[Act], service: Service) -> list[str]:
     return sorted(filter(None, {"book" * books, *(REPLIES.get(act.intent) for act in own)}))
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return unmarked(text.lower().replace("_", " "), "|;=")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from dialogue_engine import state as states
@@ -14,7 +14,7 @@ from dialogue_engine.packs.settings import SlotSettings
 from dialogue_engine.policies.memory import recall
 from dialogue_engine.state import Triple
 from dialogue_engine.trackers import directions
-from dialogue_engine.values import DONTCARE, SWITCHES, words
+from dialogue_engine.values import DONTCARE, SWITCHES, times_said, words
 
 _LONGEST_VALUE = 5
 _DENIALS = {"not", "non", "without", "than", "isnt", "nothing"}
@@ -22,6 +22,7 @@ _CALLED = re.compile(r"\b(?:called|named) (\w[\w' -]{1,40}?)(?: please)?(?:[.,?!
 _ASKING = re.compile(r"\b(what'?s?|which|tell me|know|is (?:it|that)|their|its|and the)\b")
 _OF_IT = re.compile(r"\b(is|does|do|are|has) (it|that|they|this)\b")
 _IN_DOUBT = re.compile(rf"{_OF_IT.pattern}|n'?t\b|\b(not|than|instead of|how much|what)\b")
+_DOUBTED = re.compile(rf"{_OF_IT.pattern}|n'?t\b|\b(non?|not|without|never|whats|their|its)\b")
 _FILLER = {"the", "a", "an", "with", "of", "is", "per", "for", "and", "in", "number"}
 
 
@@ -62,6 +63,21 @@ def spotted(context: Context, service: str, pack: Pack) -> Iterator[Triple]:
     yield from _counts(" ".join(said), context, service, pack)
 
 
+def switched_on(context: Context, service: str, pack: Pack) -> Iterator[Triple]:
+    """Yield the yes-or-no slots that the user names, as in "an electric one"."""
+    text = context.turn.utterance.lower()
+    clauses = [clause for clause in re.split("[.,?!]", text) if not _DOUBTED.search(clause)]
+    for slot in pack.schema[service].state_slots:
+        choices = pack.choices(service, slot)
+        is_named = any(times_said(name, c) for name in _names(pack, service)[slot] for c in clauses)
+        if (
+            is_named
+            and choices.keys() <= SWITCHES
+            and (on := choices.get("yes") or choices.get("true"))
+        ):
+            yield service, slot, on
+
+
 def asked(context: Context, service: str, pack: Pack) -> list[str]:
     """Return the facts that an utterance asks for by their names."""
     found, index = [], _index(pack, service)
@@ -77,12 +93,15 @@ def asked(context: Context, service: str, pack: Pack) -> list[str]:
     return sorted(set(found))
 
 
-def outgrown(context: Context, service: str, name: str, pack: Pack) -> bool:
+def outgrown(
+    context: Context, service: str, name: str, pack: Pack, more: Sequence[Triple] = ()
+) -> bool:
     """Whether the user describes something that the row of this name, if there is one, is not."""
     if not name:
         return False
     columns, key = pack.columns.get(service, ()), pack.key(service)
-    wishes = {slot: value for _, slot, value in spotted(context, service, pack) if slot in columns}
+    said = (*spotted(context, service, pack), *more)
+    wishes = {slot: value for _, slot, value in said if slot in columns}
     is_wish = wishes and key not in wishes and not _OF_IT.search(context.turn.utterance.lower())
     return bool(is_wish) and not matches(pack, service, wishes | {key: name})
 

@@ -30,15 +30,20 @@ def read(pack, utterance, *outputs, history=(OFFERED,)):
 @pytest.mark.parametrize(
     ("utterance", "output", "slots"),
     [
-        ("Perfect", "0 = kestrel brewery | | 1 | affirm", {"name": "Kestrel"}),
-        ("Perfect", "0 = goshawk | | 1 | affirm", {"name": "Kestrel"}),
-        ("a small road bike", "0 = small road bike | | 0 |", {"frame_size": "small"}),
-        ("how tall is it?", "8 = 1 | | 1 |", {}),
-        ("for 2 people", "8 = 2 | | 1 |", {}),
-        ("under 30 pounds", "8 = 30 | | 1 |", {}),
-        ("for 2 days", "8 = 2 | | 1 |", {"number_of_days": "2"}),
-        ("a bike called Zephyr", "| | 0 |", {"name": "Zephyr"}),
-        ("a mountain one", "0 = kestrel | | 0 |", {"type": "mountain"}),
+        ("Perfect", "1 | affirm | | name = kestrel brewery", {"name": "Kestrel"}),
+        ("Perfect", "1 | affirm | | name = goshawk", {"name": "Kestrel"}),
+        ("a small road bike", "0 | | | name = small road bike", {"frame_size": "small"}),
+        ("how tall is it?", "1 | | | number of days = 1", {}),
+        ("for 2 people", "1 | | | number of days = 2", {}),
+        ("under 30 pounds", "1 | | | number of days = 30", {}),
+        ("for 2 days", "1 | | | number of days = 2", {"number_of_days": "2"}),
+        ("a bike called Zephyr", "0 | | |", {"name": "Zephyr"}),
+        ("a mountain one", "0 | | | name = kestrel", {"type": "mountain"}),
+        ("Make it electric", "0 | | | is electric = electric", {"is_electric": "yes"}),
+        ("Electric", "0 | | | name = kestrel", {"is_electric": "yes"}),
+        ("Is it electric?", "0 | | is electric |", {}),
+        ("Not electric", "0 | | |", {}),
+        ("for 2 weeks", "0 | | name; number of days = 14", {"number_of_days": "14"}),
         ("large", "none", {"frame_size": "large"}),
     ],
 )
@@ -47,19 +52,19 @@ def test_what_the_user_said_overrules_the_model(shop, utterance, output, slots):
 
 
 def test_a_fact_is_asked_for_by_its_name(shop):
-    turn = read(shop, "And the weight and gears?", "| 4 | 0 |", "none")
+    turn = read(shop, "And the weight and gears?", "0 | | frame size |", "none")
     assert turn.requested == {("bikes", "weight"), ("bikes", "gears")}
 
 
 def test_another_services_row_is_no_name_of_this_one(shop):
-    turn = read(shop, "How about Seven Locks", "0 = seven locks | | 1 |", "none")
+    turn = read(shop, "How about Seven Locks", "1 | | | name = seven locks", "none")
     assert turn.state == {"bikes": {"type": "road"}, "tours": {"name": "Seven Locks"}}
 
 
 def test_a_lone_spreadsheet_has_a_price_limit_and_a_quantity(tmp_path):
     (tmp_path / "plants.csv").write_text("name,price,capacity\nAloe,£8,5\nJade,£15,2\nIvy,£6,1")
     turn = read(
-        read_pack(tmp_path / "plants.csv"), "a plant under £10", "2 = 10 | | 0 |", history=()
+        read_pack(tmp_path / "plants.csv"), "a plant under £10", "0 | | | price = 10", history=()
     )
     assert turn.state == {"plants": {"price": "10"}}
 
@@ -82,8 +87,19 @@ def test_a_journey_never_keeps_one_place_at_both_ends(town):
 def test_prepositions_settle_a_journey(town):
     said = "a train from Wrenford to Port Ellery that arrives by 9pm"
     outputs = [
-        "1 = port ellery; 4 = 21:00 | | 0 |" if s == "train" else "none" for s in town.schema
+        "0 | | | departure = port ellery; leaveat = 21:00" if s == "train" else "none"
+        for s in town.schema
     ]
     assert read(town, said, *outputs, history=()).state == {
         "train": {"departure": "wrenford", "destination": "port ellery", "arriveby": "21:00"}
     }
+
+
+@pytest.mark.parametrize(
+    ("utterance", "nights"),
+    [("Try one night", "1"), ("Not for one night", "3"), ("Is it 2 nights?", "3")],
+)
+def test_a_count_that_the_tracker_misses_is_still_heard(town, utterance, nights):
+    before = Turn("", "task", state={"hotel": {"bookstay": "3"}})
+    turn = changes.read_output(Context((before,), Turn(utterance)), "| |", town).turn
+    assert turn.state == {"hotel": {"bookstay": nights}}

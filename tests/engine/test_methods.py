@@ -20,7 +20,7 @@ from dialogue_engine.policies import thesis as thesis_policy
 from dialogue_engine.replay import replay
 from dialogue_engine.simulation.synthetic import synthetic_dialogues
 from dialogue_engine.trackers import graddst, graddst_changes, thesis
-from dialogue_engine.trackers.numbering import Numbering
+from dialogue_engine.trackers.naming import Naming
 from dialogue_engine.training.examples import TrainingSet
 from dialogue_engine.training.sources import with_intents
 from tests import samples
@@ -29,7 +29,7 @@ TARGETS = {
     "thesis-tracker": lambda c, pack: [thesis.write_target(c)],
     "graddst": lambda c, pack: [graddst.write_target(c, graddst.numberings(c, pack))],
     "graddst-changes": lambda c, pack: [
-        graddst_changes.write_target(c, Numbering(s)) for s in pack.schema.values()
+        graddst_changes.write_target(c, Naming(s)) for s in pack.schema.values()
     ],
 }
 
@@ -73,11 +73,10 @@ def test_the_thesiss_strings(town):
         assert list(map(str, thesis_policy.read_acts(written))) == sorted(names)
 
 
-@pytest.mark.parametrize("method", ["graddst", "graddst-changes"])
-def test_training_shuffles_the_slot_numbers(town, method):
-    sets = [TrainingSet(synthetic_dialogues(town, 3, "train", "shuffle"), town, "other")]
-    first, second = (METHODS[method].examples(sets)(Random(seed)) for seed in (1, 2))
-    assert first[0].source != second[0].source
+def test_a_value_that_the_thesiss_tracker_carries_over_is_not_respelt(town):
+    held = {"hotel": {"name": "drovers in"}}
+    context = Context((Turn("", state=held),), Turn("Thanks"))
+    assert thesis.read_output(context, "hotel - name : drovers in", town).state == held
 
 
 def test_on_sgd_the_tracker_is_asked_only_about_each_frames_service(tmp_path):
@@ -86,7 +85,7 @@ def test_on_sgd_the_tracker_is_asked_only_about_each_frames_service(tmp_path):
     tracker = Runner(
         "tracker",
         METHODS["graddst-changes"].format,
-        lambda texts: ["1 = 2 | 2 | 0 |"] * len(texts),
+        lambda texts: ["0 | | price | time; seats = 2"] * len(texts),
         pack,
     )
     dialogue = next(d for d in corpus.dialogues if d.split == "test")
@@ -123,3 +122,19 @@ def test_any_output_gives_a_valid_turn(town, method, output):
         act.slot in town.schema[act.service].slot for act in done.turn.user_acts or () if act.slot
     )
     assert METHODS[method].stage != "responder" or "north" in done.turn.response.lower()
+
+
+@pytest.mark.parametrize(
+    ("utterance", "output", "slots"),
+    [
+        ("Play some music", "chat other", {}),
+        ("And the number?", "restaurant - food : thai, name : cense", {"name": "little orchid"}),
+        ("Try the Zed Bar", "restaurant - food : thai, name : zed bar", {"name": "zed bar"}),
+        ("Near Drovers Inn", "restaurant - food : thai, name : drovers inn", {}),
+        ("For 6 adults", "restaurant - food : thai, booktime : 18:00", {}),
+    ],
+)
+def test_a_tracker_neither_makes_up_values_nor_loses_the_state(town, utterance, output, slots):
+    before = Turn("", state={"restaurant": {"food": "thai"}}, response="Try Little Orchid.")
+    state = thesis.read_output(Context((before,), Turn(utterance)), output, town).state
+    assert state == {"restaurant": {"food": "thai"} | slots}
