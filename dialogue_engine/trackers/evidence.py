@@ -71,13 +71,11 @@ def attested(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[
 def _heard_name(service: str, value: str, context: Context, pack: Pack) -> str:
     """A name that no one has said stands for the row that was last spoken of, if any."""
     texts = [text or "" for turn in context.history for text in (turn.utterance, turn.response)]
-    texts.append(context.turn.utterance)
+    texts.append(said := context.turn.utterance)
     if own := pack.names.resolve(value, service):
         if any((service, own) in pack.names.mentions(text) for text in reversed(texts)):
             return value
-    elif pack.names.resolve(value) or _is_something_else(
-        texts[-1], service, pack.key(service), pack
-    ):
+    elif pack.names.resolve(value) or _is_something_else(said, service, pack.key(service), pack):
         return ""
     if fuzz.partial_ratio(normalise(value), "".join(words(" ".join(texts)))) >= _HEARD:
         return value

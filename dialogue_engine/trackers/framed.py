@@ -31,19 +31,22 @@ def checked(context: Context, service: Service, answer: Answer) -> Answer:
 
 def _mended(value: str, slot: Slot, context: Context) -> str:
     """Return a value as it was said or listed, or "" if it is made up."""
-    key, said = normalise(value), context.turn.utterance
-    if key in ("", DONTCARE):
+    if normalise(value) in ("", DONTCARE):
         return value
-    if not slot.is_categorical:
-        heard = " ".join(
-            f"{t.utterance} {t.response or ''}" for t in (*context.history, context.turn)
-        )
-        # A word that was cut short is made whole.
-        whole = (
-            re.search(rf"\b{re.escape(value)}\w*", said) if not times_said(value, heard) else None
-        )
-        is_heard = fuzz.partial_ratio(value.lower(), heard.lower()) >= _NEAR
-        return whole[0] if whole else value * is_heard
+    return _as_listed(value, slot, context) if slot.is_categorical else _as_said(value, context)
+
+
+def _as_said(value: str, context: Context) -> str:
+    turns = (*context.history, context.turn)
+    heard = " ".join(f"{turn.utterance} {turn.response or ''}" for turn in turns)
+    begun = re.search(rf"\b{re.escape(value)}\w*", context.turn.utterance)
+    if begun and not times_said(value, heard):  # A word that was cut short is made whole.
+        return begun[0]
+    return value if fuzz.partial_ratio(value.lower(), heard.lower()) >= _NEAR else ""
+
+
+def _as_listed(value: str, slot: Slot, context: Context) -> str:
+    key, said = normalise(value), context.turn.utterance
     listed = {normalise(option): option for option in slot.possible_values}
     if key.isdecimal() and not times_said(key, f"{said} {context.previous_response}"):
         # "Zero" is seldom met in training, and comes out as another number.

@@ -109,9 +109,8 @@ def _read(text: str, naming: Naming) -> choosing.Answer:
         return choosing.Answer(replies=_replies(text))
     intent, replies, asked, changed, *_ = *text.split("|"), "", "", ""
     if text.count("|") < 3:  # The model ran from the requests straight into the slots.
-        facts = (
-            x for x in asked.split(";") if naming.slot_called(x) not in naming.service.state_slots
-        )
+        settable = naming.service.state_slots
+        facts = (label for label in asked.split(";") if naming.slot_called(label) not in settable)
         asked, changed = ";".join(facts), asked
     pairs = (change.partition("=") for change in changed.split(";"))
     return choosing.Answer(

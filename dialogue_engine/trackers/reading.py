@@ -8,7 +8,7 @@ from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import Service
 from dialogue_engine.state import State, Triple
-from dialogue_engine.trackers import spotting
+from dialogue_engine.trackers import counts, spotting
 from dialogue_engine.trackers.evidence import ruled_out
 from dialogue_engine.trackers.references import resolved, subject_of_question
 
@@ -43,7 +43,7 @@ def with_references(context: Context, pack: Pack) -> Context:
     if subject := subject_of_question(context, pack):
         return task_turn(context, context.previous_state, [Act(subject, "request")])
     (items, acts), refused = resolved(context, pack), list(ruled_out(context, pack))
-    items += allowed(spotting.overlooked(context, pack), pack)
+    items += allowed(counts.overlooked(context, pack), pack)
     # A user who says the same wishes again has not been heard, as a name stands in their way.
     if not context.changes and (service := spotting.in_hand(context)) in pack.tables:
         key = pack.key(service)

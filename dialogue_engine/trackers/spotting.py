@@ -5,15 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from dialogue_engine import state as states
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, nouns_of
 from dialogue_engine.packs.search import matches
-from dialogue_engine.packs.settings import SlotSettings
 from dialogue_engine.policies.memory import recall
 from dialogue_engine.state import Triple
-from dialogue_engine.trackers import directions
+from dialogue_engine.trackers import counts, directions
 from dialogue_engine.values import DONTCARE, SWITCHES, times_said, words
 
 _LONGEST_VALUE = 5
@@ -21,7 +19,6 @@ _DENIALS = {"not", "non", "without", "than", "isnt", "nothing"}
 _CALLED = re.compile(r"\b(?:called|named) (\w[\w' -]{1,40}?)(?: please)?(?:[.,?!]|$)")
 _ASKING = re.compile(r"\b(what'?s?|which|tell me|know|is (?:it|that)|their|its|and the)\b")
 _OF_IT = re.compile(r"\b(is|does|do|are|has) (it|that|they|this)\b")
-_IN_DOUBT = re.compile(rf"{_OF_IT.pattern}|n'?t\b|\b(not|than|instead of|how much|what)\b")
 _DOUBTED = re.compile(rf"{_OF_IT.pattern}|n'?t\b|\b(non?|not|without|never|whats|their|its)\b")
 _FILLER = {"the", "a", "an", "with", "of", "is", "per", "for", "and", "in", "number"}
 
@@ -60,7 +57,7 @@ def spotted(context: Context, service: str, pack: Pack) -> Iterator[Triple]:
     yield from ((service, slot, v.pop()) for slot, v in found.items() if len(v) == 1)
     yield from directions.ends(text, service, pack)
     yield from directions.bounds(text, service, pack)
-    yield from _counts(" ".join(said), context, service, pack)
+    yield from counts.given(" ".join(said), context, service, pack)
 
 
 def switched_on(context: Context, service: str, pack: Pack) -> Iterator[Triple]:
@@ -106,23 +103,6 @@ def outgrown(
     return bool(is_wish) and not matches(pack, service, wishes | {key: name})
 
 
-def overlooked(context: Context, pack: Pack) -> Iterator[Triple]:
-    """Yield a count that stands before its unit, as in "one night", and that the tracker missed."""
-    text, topics = context.turn.utterance.lower(), context.topics()
-    said = " ".join(words(text))
-    if len(topics) == 1 and topics[0] in pack.schema and not _IN_DOUBT.search(text):
-        [service], taken = topics, context.changes
-        for slot in pack.schema[service].state_slots:
-            found = counted(said, pack.slot(service, slot))
-            is_heard = any(slot == s or value in found for _, s, value in taken)
-            if (
-                len(found) == 1
-                and not is_heard
-                and found != [states.get(context.state, service, slot)]
-            ):
-                yield service, slot, found[0]
-
-
 def touches(context: Context, service: str, pack: Pack) -> bool:
     return any(spotted(context, service, pack)) or bool(asked(context, service, pack))
 
@@ -134,34 +114,6 @@ def describes(text: str, pack: Pack) -> bool:
         names = (name for each in _names(pack, service).values() for name in each)
         own.update(words(" ".join([nouns_of(service, pack), *names, *_index(pack, service)])))
     return own.issuperset(words(text))
-
-
-def counted(said: str, slot: SlotSettings) -> list[str]:
-    """Return the numbers that stand before a slot's unit, as in "3 days"."""
-    units = _units(slot)
-    return re.findall(rf"\b(\d+) (?:{units})\b", said) if units else []
-
-
-def _units(slot: SlotSettings) -> str:
-    found = re.search(r"\{(\w+)/(\w+)\}", slot.after) if isinstance(slot.after, str) else None
-    return "|".join(found.groups()) if found else ""
-
-
-def _counts(said: str, context: Context, service: str, pack: Pack) -> Iterator[Triple]:
-    """A number before its unit, or alone in answer to "how many?"."""
-    question, numbers = recall(context.history).question, re.findall(r"\b\d+\b", said)
-    for slot in pack.schema[service].state_slots:
-        about = pack.slot(service, slot)
-        is_asked = question is not None and (question.service, question.slot) == (service, slot)
-        if found := counted(said, about):
-            yield service, slot, found[-1]
-        elif (
-            (_units(about) or about.kind == "number")
-            and is_asked
-            and len(numbers) == 1
-            and len(said.split()) <= 4
-        ):
-            yield service, slot, numbers[0]
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,7 @@ from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.policies.memory import recall
 from dialogue_engine.state import Triple
-from dialogue_engine.trackers import spotting
+from dialogue_engine.trackers import counts, spotting
 from dialogue_engine.values import DONTCARE, normalise, words
 
 _IMPLIES = re.compile(
@@ -65,7 +65,7 @@ def _counts_something_else(
     is_money = re.search(rf"[£$€]{number}\b|\b{number} ?{_MONEY}", context.turn.utterance.lower())
 
     def is_counted(*place: str) -> bool:
-        return normalise(value) in spotting.counted(said, pack.slot(*place))
+        return normalise(value) in counts.counted(said, pack.slot(*place))
 
     others = ((name, each) for name in pack.schema for each in pack.schema[name].state_slots)
     is_alone = said.split().count(normalise(value)) == 1
