@@ -12,7 +12,7 @@ from dialogue_engine.values import normalise, words
 
 _LONGEST_NAME = 9
 _SIMILAR, _OWN_SIMILAR = 88, 75
-_LEAST_OWN = 4
+_LEAST_OWN, _MANY_WORDS = 4, 3
 # Shorter strings are one letter away from too many ordinary words.
 _FUZZY_FROM = 7
 _FILLER = {"the", "and", "of", "at", "a", "in", "by", "on", "for", "to"}
@@ -94,12 +94,13 @@ class NameIndex:
 
     def _is_alike(self, said: list[str], name: Name) -> bool:
         """Ordinary words make no likeness: "or guesthouse" is no misspelt Acorn Guesthouse."""
+        whole = _words(name.name)
         ours, theirs = (
-            "".join(word for word in parts if word not in self._generic)
-            for parts in (said, _words(name.name))
+            "".join(word for word in parts if word not in self._generic) for parts in (said, whole)
         )
-        is_telling = min(len(ours), len(theirs)) >= _LEAST_OWN
-        return is_telling and fuzz.partial_ratio(ours, theirs) >= _OWN_SIMILAR
+        if len(theirs) < _LEAST_OWN:  # A name of ordinary words is known only by many of them.
+            return len(said) >= len(whole) >= _MANY_WORDS
+        return len(ours) >= _LEAST_OWN and fuzz.partial_ratio(ours, theirs) >= _OWN_SIMILAR
 
     def resolve(self, value: str, service: str | None = None) -> str | None:
         """Return the name that a whole value stands for, if any."""
