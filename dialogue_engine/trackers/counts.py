@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from dialogue_engine import state as states
 from dialogue_engine.context import Context
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.packs.roles import role_of
 from dialogue_engine.packs.settings import SlotSettings
 from dialogue_engine.policies.memory import recall
 from dialogue_engine.state import Triple
 from dialogue_engine.values import words
 
+# Not "book one", where it is a pronoun.
+_TAKEN = re.compile(r"\b(?:book|reserve|take|buy|order) (?!1\b)(\d\d?)(?: of \w+)?(?: please)?$")
 _IN_DOUBT = re.compile(
     r"\b(is|does|do|are|has) (it|that|they|this)\b|n'?t\b|\b(not|than|instead of|how much|what)\b"
 )
@@ -28,13 +31,17 @@ def _units(slot: SlotSettings) -> str:
 
 
 def given(said: str, context: Context, service: str, pack: Pack) -> Iterator[Triple]:
-    """A number before its unit, or alone in answer to "how many?"."""
+    """A number before its unit, after "reserve", or alone in answer to "how many?"."""
     question, numbers = recall(context.history).question, re.findall(r"\b\d+\b", said)
     for slot in pack.schema[service].state_slots:
         about = pack.slot(service, slot)
         is_asked = question is not None and (question.service, question.slot) == (service, slot)
         if found := counted(said, about):
             yield service, slot, found[-1]
+        elif (taken := _TAKEN.search(said)) and role_of(
+            pack.schema[service].slot[slot], ()
+        ) == "party":
+            yield service, slot, taken[1]
         elif (
             (_units(about) or about.kind == "number")
             and is_asked
