@@ -18,6 +18,7 @@ _FUZZY_FROM = 7
 _FILLER = {"the", "and", "of", "at", "a", "in", "by", "on", "for", "to"}
 # "Bridge Street" is an address, not the Bridge Hotel.
 _STREETS = {"street", "road", "lane"}
+_NEVER_OWN = _FILLER | _STREETS
 
 
 class Name(NamedTuple):
@@ -32,7 +33,7 @@ class NameIndex:
         """`ordinary` is text whose words never identify a name, such as "cheap" or "hotel"."""
         spelt = {name: _words(name.name) for name in names}
         uses = Counter(word for parts in spelt.values() for word in set(parts))
-        generic = _FILLER | _STREETS | {w for text in ordinary for w in _words(text)}
+        generic = _NEVER_OWN | {w for text in ordinary for w in _words(text)}
         generic |= {word for word, count in uses.items() if count > 3}
         meanings: dict[str, list[Name]] = defaultdict(list)
         for name, parts in spelt.items():
@@ -132,7 +133,5 @@ def _short_forms(parts: list[str], generic: set[str]) -> Iterator[str]:
     for start in {0, own[0]}:
         for end in range(own[0] + 1, len(parts) + 1):
             form = "".join(parts[start:end])
-            if parts[end - 1] not in _FILLER | _STREETS and len(form) >= (
-                7 if end - start > 1 else 8
-            ):
+            if parts[end - 1] not in _NEVER_OWN and len(form) >= (7 if end - start > 1 else 8):
                 yield form

@@ -17,10 +17,9 @@ from dialogue_engine.pipeline import Stage
 from dialogue_engine.policies import bookings, offers
 from dialogue_engine.policies.memory import Memory, recall
 from dialogue_engine.policies.move import Move
-from dialogue_engine.policies.rules import RulePolicy
+from dialogue_engine.policies.rules import SECOND_THOUGHTS, RulePolicy
 
 _TELLS = ("inform", "recommend", "select")
-_COMMANDS = ("reqalts", "earlier", "later", "back", "cancel")
 _BOOKS = ("book", "offerbooked")
 
 
@@ -90,7 +89,7 @@ def _check_fits(context: Context) -> None:
     turn, before = context.turn, context.history[-1].chosen if context.history else None
     if turn.chosen and turn.chosen == before and not context.changes:
         raise _ImpossibleError("the policy chose the same acts again, and nothing has changed")
-    if any(act.intent in _COMMANDS for act in turn.user_acts or ()):
+    if any(act.intent in SECOND_THOUGHTS for act in turn.user_acts or ()):
         raise _ImpossibleError("the policy has no act for another offer, or for cancelling")
 
 

@@ -13,7 +13,9 @@ from dialogue_engine.policies.memory import Memory, recall
 from dialogue_engine.policies.move import Move
 
 _ANSWERS = {"affirm", "negate"}
-_COMMANDS = {"book", "reqalts", "earlier", "later", "back", "cancel"}
+# Wishes for another offer, or to undo a booking.
+SECOND_THOUGHTS = {"reqalts", "earlier", "later", "back", "cancel"}
+_COMMANDS = {"book", *SECOND_THOUGHTS}
 _ASIDES = ("beyond", "help", "greet")
 
 

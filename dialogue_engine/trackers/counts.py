@@ -14,9 +14,8 @@ from dialogue_engine.values import words
 
 # Not "book one", where it is a pronoun.
 _TAKEN = re.compile(r"\b(?:book|reserve|take|buy|order) (?!1\b)(\d\d?)(?: of \w+)?(?: please)?$")
-_IN_DOUBT = re.compile(
-    r"\b(is|does|do|are|has) (it|that|they|this)\b|n'?t\b|\b(not|than|instead of|how much|what)\b"
-)
+OF_IT = re.compile(r"\b(is|does|do|are|has) (it|that|they|this)\b")
+_IN_DOUBT = re.compile(rf"{OF_IT.pattern}|n'?t\b|\b(not|than|instead of|how much|what)\b")
 
 
 def counted(said: str, slot: SlotSettings) -> list[str]:

@@ -18,8 +18,9 @@ _LONGEST_VALUE = 5
 _DENIALS = {"not", "non", "without", "than", "isnt", "nothing"}
 _CALLED = re.compile(r"\b(?:called|named) (\w[\w' -]{1,40}?)(?: please)?(?:[.,?!]|$)")
 _ASKING = re.compile(r"\b(what'?s?|which|tell me|know|is (?:it|that)|their|its|and the)\b")
-_OF_IT = re.compile(r"\b(is|does|do|are|has) (it|that|they|this)\b")
-_DOUBTED = re.compile(rf"{_OF_IT.pattern}|n'?t\b|\b(non?|not|without|never|whats|their|its)\b")
+_DOUBTED = re.compile(
+    rf"{counts.OF_IT.pattern}|n'?t\b|\b(non?|not|without|never|whats|their|its)\b"
+)
 _FILLER = {"the", "a", "an", "with", "of", "is", "per", "for", "and", "in", "number"}
 
 
@@ -99,7 +100,9 @@ def outgrown(
     columns, key = pack.columns.get(service, ()), pack.key(service)
     said = (*spotted(context, service, pack), *more)
     wishes = {slot: value for _, slot, value in said if slot in columns}
-    is_wish = wishes and key not in wishes and not _OF_IT.search(context.turn.utterance.lower())
+    is_wish = (
+        wishes and key not in wishes and not counts.OF_IT.search(context.turn.utterance.lower())
+    )
     return bool(is_wish) and not matches(pack, service, wishes | {key: name})
 
 
