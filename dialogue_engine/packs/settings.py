@@ -6,12 +6,36 @@ from msgspec import Struct
 
 # One phrase with {} for the value, or a phrase for each value.
 Phrase = str | dict[str, str]
+# What a slot holds. docs/packs.md explains each.
+Kind = Literal[
+    "text",
+    "name",
+    "category",
+    "list",
+    "switch",
+    "number",
+    "money",
+    "date",
+    "time",
+    "weekday",
+    "stock",
+    "availability",
+    "description",
+    "bookkeeping",
+    "place",
+    "stop",
+]
 
 
 class SlotSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     label: str = ""
-    # A "place" is any name in the pack's tables; a "stop" is one end of a journey in this table.
-    kind: Literal["text", "time", "date", "number", "place", "stop"] = "text"
+    kind: Kind = "text"
+    # A number's unit, such as "miles", or the sign of a sum of money.
+    unit: str = ""
+    # The limits of a number that a booking gives, and the hours of a time, as in "12:00-22:30".
+    least: int | None = None
+    most: int | None = None
+    hours: tuple[str, ...] = ()
     # A "lower" bound matches rows at or above the wish, an "upper" one at or below it.
     bound: Literal["lower", "upper"] | None = None
     # A time before this one is taken for the afternoon, unless the user says that it is morning.
