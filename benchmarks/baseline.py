@@ -8,7 +8,7 @@ import time
 
 import torch
 
-from dialogue_engine.models.weights import load_backbone
+from dialogue_engine.backends.weights import load_backbone
 
 # Tokens in and out: the tracker's, then the policy's.
 _CALLS = ((91, 52), (111, 16))

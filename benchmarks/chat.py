@@ -13,7 +13,7 @@ from websockets.sync.client import ClientConnection
 from benchmarks.harness import ROOT, Portal, Rows, Visitor, say, wait_until
 from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.packs.loading import read_pack
-from dialogue_engine.simulation.synthetic import synthetic_dialogues
+from dialogue_engine.users.synthetic import synthetic_dialogues
 
 _SOCKETS, _SENDERS, _EVERY_SECONDS, _ROUNDS = 500, 50, 5, 8
 

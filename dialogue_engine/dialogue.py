@@ -36,6 +36,15 @@ class ModelCall(Struct, frozen=True, gc=False):
     output: str
 
 
+class Finding(Struct, frozen=True, gc=False):
+    """A value from the tracker that one of the checks dropped."""
+
+    check: str
+    service: str
+    slot: str
+    value: str
+
+
 class Turn(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """A user's utterance and all that follows from it, up to the system's response."""
 
@@ -45,6 +54,10 @@ class Turn(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
     state: State | None = None
     # The active intent of each service that the turn is about: SGD's frames.
     intents: dict[str, str] | None = None
+    # What the tracker took the utterance to mean, as a line, and its probability.
+    meaning: str | None = None
+    confidence: float | None = None
+    findings: tuple[Finding, ...] = ()
     lookups: tuple[Lookup, ...] = ()
     # What a neural policy chose, before the table gave the acts their values.
     chosen: tuple[Act, ...] | None = None

@@ -4,15 +4,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from dialogue_engine.methods import METHODS
-from dialogue_engine.models.runner import Runner
-from dialogue_engine.models.runtime import ModelStore
+from dialogue_engine.backends.runner import Runner
+from dialogue_engine.backends.runtime import ModelStore
+from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.packs.booking import Desk
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.pipeline import Pipeline, Stage
-from dialogue_engine.policies.grounding import GroundedPolicy
-from dialogue_engine.policies.rules import RulePolicy
-from dialogue_engine.responders.templates import TemplateResponder
+from dialogue_engine.policy.grounding import GroundedPolicy
+from dialogue_engine.policy.rules import RulePolicy
+from dialogue_engine.responder.templates import TemplateResponder
 
 
 class Part(Struct, frozen=True):

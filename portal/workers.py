@@ -10,7 +10,7 @@ from typing import Any
 from celery import Celery
 from django.db import Error, connections
 
-from dialogue_engine.models.runtime import models_in_memory
+from dialogue_engine.backends.runtime import models_in_memory
 from evaluation.catalog.models import DEFAULT_SYSTEM, System
 from evaluation.catalog.services import load_models, model_store
 from evaluation.conversations.models import Turn

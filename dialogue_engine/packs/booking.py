@@ -6,7 +6,7 @@ from typing import Protocol
 
 from msgspec import Struct, field
 
-from dialogue_engine.packs.calendar import day_of
+from dialogue_engine.language.dates import day_of
 from dialogue_engine.packs.pack import CAPACITY, Pack
 from dialogue_engine.values import normalise
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import torch
 
+from dialogue_engine.backends.checkpoint import LABEL_SEPARATOR
+from dialogue_engine.backends.weights import encode
 from dialogue_engine.errors import InputError
-from dialogue_engine.models.checkpoint import LABEL_SEPARATOR
-from dialogue_engine.models.weights import encode
 from dialogue_engine.training.examples import Epochs, Example
 
 _IGNORED = -100

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Dialogue, Turn
+from dialogue_engine.language.cues import label_requests
 from dialogue_engine.packs.pack import Pack
-from dialogue_engine.trackers.cues import label_requests
 from dialogue_engine.training.examples import TrainingSet
 
 _FILLED = ("user_acts", "intents", "acts")

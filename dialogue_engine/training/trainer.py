@@ -10,9 +10,9 @@ import torch
 from accelerate import Accelerator
 from peft import LoraConfig, PeftModel, get_peft_model
 
+from dialogue_engine.backends.checkpoint import Checkpoint
+from dialogue_engine.backends.weights import load_backbone, load_merged, load_tokenizer
 from dialogue_engine.errors import InputError
-from dialogue_engine.models.checkpoint import Checkpoint
-from dialogue_engine.models.weights import load_backbone, load_merged, load_tokenizer
 from dialogue_engine.training.batches import Batch, Batcher
 from dialogue_engine.training.examples import Epochs, Example
 from dialogue_engine.training.progress import Progress, resume, save

@@ -74,7 +74,7 @@ def _pack(folder: Path) -> Pack:
 
 
 def _sample_corpus(pack: Pack) -> None:
-    from dialogue_engine.simulation.synthetic import CREDIT, synthetic_dialogues
+    from dialogue_engine.users.synthetic import CREDIT, synthetic_dialogues
 
     content = pack.load()
     dialogues = [

@@ -8,11 +8,11 @@ from typing import TypeVar
 from django.db import transaction
 from msgspec import Struct
 
+from dialogue_engine.backends import checkpoint as engine
 from dialogue_engine.corpora.multiwoz_terms import SCHEMA
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import open_files
-from dialogue_engine.methods import METHODS
-from dialogue_engine.models import checkpoint as engine
+from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.schema import settable
 from evaluation.catalog.models import Checkpoint, System
 from evaluation.catalog.services import (

@@ -10,12 +10,12 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from dialogue_engine.backends import checkpoint as engine
+from dialogue_engine.backends.runtime import ModelStore
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
 from dialogue_engine.dialogue import SPLITS, Dialogue, fingerprint
 from dialogue_engine.errors import InputError
-from dialogue_engine.methods import METHODS
-from dialogue_engine.models import checkpoint as engine
-from dialogue_engine.models.runtime import ModelStore
+from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.packs.loading import with_tables
 from dialogue_engine.packs.pack import Pack as ReadPack
 from dialogue_engine.schema import settable

@@ -9,8 +9,8 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from filelock import FileLock
 
+from dialogue_engine.backends.checkpoint import CARD
 from dialogue_engine.errors import InputError
-from dialogue_engine.models.checkpoint import CARD
 
 _KEPT = (".json", ".safetensors", ".txt", ".model")
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from dialogue_engine.acts import Act
 from dialogue_engine.dialogue import Turn
-from dialogue_engine.responders.facts import facts_of, unsaid
+from dialogue_engine.responder.facts import facts_of, unsaid
 from evaluation.metrics.bootstrap import Counts, ratio
 from evaluation.metrics.scoring import Scores, Scoring
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dialogue_engine.acts import GENERAL
 from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Goal, Turn
+from dialogue_engine.memory import Thread, recall
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.search import missed
-from dialogue_engine.policies.memory import Thread, recall
-from dialogue_engine.responders.facts import invented
-from dialogue_engine.simulation.session import MAX_TURNS
+from dialogue_engine.responder.facts import invented
+from dialogue_engine.users.session import MAX_TURNS
 from dialogue_engine.values import normalise
 from evaluation.metrics.bootstrap import Counts, ratio
 from evaluation.metrics.errors import compare

@@ -10,9 +10,9 @@ from django.db import transaction
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
 from dialogue_engine.pipeline import Pipeline
 from dialogue_engine.schema import settable
-from dialogue_engine.simulation.borrowing import Wordings
-from dialogue_engine.simulation.session import converse
-from dialogue_engine.simulation.synthetic import CREDIT
+from dialogue_engine.users.borrowing import Wordings
+from dialogue_engine.users.session import converse
+from dialogue_engine.users.synthetic import CREDIT
 from evaluation.catalog.models import MADE_HERE, SIMULATED, Corpus, Pack, Pin
 from evaluation.catalog.services import add_corpus, dialogue_row, summarise
 from evaluation.runs.models import Chunk, Run

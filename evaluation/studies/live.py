@@ -8,7 +8,7 @@ from django.db import transaction
 from dialogue_engine.dialogue import Goal
 from dialogue_engine.packs import pack as engine
 from dialogue_engine.packs.phrases import Phrases, listing
-from dialogue_engine.simulation.goals import Errand, draw_errands
+from dialogue_engine.users.goals import Errand, draw_errands
 from evaluation.catalog.models import Pack, System
 from evaluation.conversations.models import Conversation
 from evaluation.metrics.tasks import is_success

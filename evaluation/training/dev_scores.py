@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from dialogue_engine.models.checkpoint import write_card
+from dialogue_engine.backends.checkpoint import write_card
 from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.catalog.services import register_checkpoint
 from evaluation.runs.models import Run

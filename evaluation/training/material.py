@@ -8,11 +8,11 @@ from random import Random
 from dialogue_engine.acts import LEAST_SUPPORT
 from dialogue_engine.dialogue import fingerprint
 from dialogue_engine.errors import InputError
-from dialogue_engine.methods import METHODS
-from dialogue_engine.simulation import synthetic
-from dialogue_engine.simulation.invented import PackInventor
+from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.training.examples import Epochs, Example, TrainingSet
 from dialogue_engine.training.sources import subset
+from dialogue_engine.users import synthetic
+from dialogue_engine.users.invented import PackInventor
 from evaluation.catalog.models import Corpus, CorpusDialogue
 from evaluation.catalog.selection import working_pack
 from evaluation.training.options import Options

@@ -5,9 +5,9 @@ import socket
 import subprocess
 import sys
 
+from dialogue_engine.backends.checkpoint import CARD
 from dialogue_engine.errors import InputError
-from dialogue_engine.methods import METHODS
-from dialogue_engine.models.checkpoint import CARD
+from dialogue_engine.methods.registry import METHODS
 from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.catalog.services import check_new_name, checkpoint_home
 from evaluation.runs.models import Run

@@ -12,9 +12,9 @@ from filelock import FileLock
 from msgspec.structs import replace
 from tqdm import tqdm
 
+from dialogue_engine.backends import checkpoint as engine
 from dialogue_engine.errors import InputError
-from dialogue_engine.methods import METHODS
-from dialogue_engine.models import checkpoint as engine
+from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.schema import settable
 from dialogue_engine.training import trainer
 from dialogue_engine.training.progress import PROGRESS, Progress

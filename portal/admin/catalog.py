@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.utils.html import format_html_join
 
 from dialogue_engine.corpora import read_corpus
-from dialogue_engine.methods import METHODS
+from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.packs.loading import read_pack
 from evaluation.catalog import outside, services
 from evaluation.catalog.endpoints import add_endpoint

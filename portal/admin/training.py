@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import capfirst
 from msgspec.structs import fields
 
-from dialogue_engine.methods import METHODS
+from dialogue_engine.methods.registry import METHODS
 from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.training import services
 from evaluation.training.models import Training

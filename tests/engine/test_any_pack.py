@@ -6,8 +6,9 @@ from django.conf import settings
 from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
+from dialogue_engine.methods.changes import format as changes
+from dialogue_engine.methods.graddst import changes as graddst_changes
 from dialogue_engine.packs.loading import read_pack
-from dialogue_engine.trackers import changes, graddst_changes
 
 OFFERED = Turn(
     "a road bike",

@@ -12,13 +12,13 @@ from dialogue_engine.context import Context
 from dialogue_engine.corpora import read_corpus
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.errors import InputError
-from dialogue_engine.methods import METHODS
+from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.packs.loading import read_pack
 from dialogue_engine.pipeline import Pipeline
-from dialogue_engine.policies.grounding import GroundedPolicy
-from dialogue_engine.policies.rules import RulePolicy
-from dialogue_engine.responders.templates import TemplateResponder
+from dialogue_engine.policy.grounding import GroundedPolicy
+from dialogue_engine.policy.rules import RulePolicy
+from dialogue_engine.responder.templates import TemplateResponder
 from tests import samples
 from tests.engine.test_packs import SCHEMA
 

@@ -8,11 +8,11 @@ from dialogue_engine.acts import Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.lookup import look_up
+from dialogue_engine.methods.gradres import format as gradres
+from dialogue_engine.methods.thesis.policy import read_acts
 from dialogue_engine.packs.booking import RehearsalDesk
-from dialogue_engine.policies.grounding import GroundedPolicy
-from dialogue_engine.policies.thesis import read_acts
-from dialogue_engine.responders import gradres
-from dialogue_engine.responders.templates import TemplateResponder
+from dialogue_engine.policy.grounding import GroundedPolicy
+from dialogue_engine.responder.templates import TemplateResponder
 
 THAI = {"restaurant": {"food": "thai"}}
 TABLE = {

@@ -9,20 +9,22 @@ from msgspec.structs import replace
 
 from dialogue_engine import state as states
 from dialogue_engine.acts import Act
+from dialogue_engine.backends.runner import Runner
 from dialogue_engine.context import Context
 from dialogue_engine.corpora import read_corpus
 from dialogue_engine.dialogue import Lookup, Turn
-from dialogue_engine.methods import METHODS
-from dialogue_engine.models.runner import Runner
+from dialogue_engine.methods.graddst import changes as graddst_changes
+from dialogue_engine.methods.graddst import published as graddst
+from dialogue_engine.methods.graddst.naming import Naming
+from dialogue_engine.methods.registry import METHODS
+from dialogue_engine.methods.thesis import policy as thesis_policy
+from dialogue_engine.methods.thesis import tracker as thesis
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.pipeline import Pipeline
-from dialogue_engine.policies import thesis as thesis_policy
 from dialogue_engine.replay import replay
-from dialogue_engine.simulation.synthetic import synthetic_dialogues
-from dialogue_engine.trackers import graddst, graddst_changes, thesis
-from dialogue_engine.trackers.naming import Naming
 from dialogue_engine.training.examples import TrainingSet
 from dialogue_engine.training.sources import with_intents
+from dialogue_engine.users.synthetic import synthetic_dialogues
 from tests import samples
 
 TARGETS = {

@@ -7,14 +7,14 @@ import pytest
 from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
+from dialogue_engine.methods.changes.format import read_output
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.pipeline import Pipeline
-from dialogue_engine.policies.rules import RulePolicy
-from dialogue_engine.responders.templates import TemplateResponder
-from dialogue_engine.simulation.session import MAX_TURNS
-from dialogue_engine.simulation.synthetic import synthetic_dialogues
-from dialogue_engine.trackers.changes import read_output
+from dialogue_engine.policy.rules import RulePolicy
+from dialogue_engine.responder.templates import TemplateResponder
+from dialogue_engine.users.session import MAX_TURNS
+from dialogue_engine.users.synthetic import synthetic_dialogues
 
 TABLE = "restaurant bookday friday, bookpeople 2, booktime 19:00"
 TRAIN = "train departure wrenford, destination saltmere, day monday, leaveat 09:00"

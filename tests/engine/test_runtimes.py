@@ -6,12 +6,12 @@ import pytest
 import torch
 from transformers import AutoTokenizer, BartConfig, BartForConditionalGeneration
 
+from dialogue_engine.backends.checkpoint import Card, Checkpoint, write_card
+from dialogue_engine.backends.reference import ReferenceModel
+from dialogue_engine.backends.runtime import ModelStore
 from dialogue_engine.context import contexts_of
-from dialogue_engine.models.checkpoint import Card, Checkpoint, write_card
-from dialogue_engine.models.reference import ReferenceModel
-from dialogue_engine.models.runtime import ModelStore
-from dialogue_engine.simulation.synthetic import synthetic_dialogues
-from dialogue_engine.trackers.changes import write_input
+from dialogue_engine.methods.changes.format import write_input
+from dialogue_engine.users.synthetic import synthetic_dialogues
 from evaluation.catalog.services import model_store
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="this machine has no GPU")
@@ -55,6 +55,6 @@ def test_the_shipped_adapters_are_within_their_sizes(shipped):
 
 def test_the_runtime_keeps_no_telemetry(tmp_path):
     clean = {"HOME": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
-    code = "import dialogue_engine.models.compiled"
+    code = "import dialogue_engine.backends.compiled"
     subprocess.run([sys.executable, "-c", code], env=clean, check=True)
     assert not list(tmp_path.iterdir())

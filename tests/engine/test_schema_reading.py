@@ -10,13 +10,13 @@ from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.corpora import read_corpus
 from dialogue_engine.dialogue import Dialogue, Turn
-from dialogue_engine.methods import METHODS
+from dialogue_engine.methods.graddst import changes as graddst_changes
+from dialogue_engine.methods.graddst.naming import Naming
+from dialogue_engine.methods.graddst.rewording import reworded
+from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import Intent, Service, Slot
-from dialogue_engine.trackers import graddst_changes
-from dialogue_engine.trackers.naming import Naming
 from dialogue_engine.training.examples import TrainingSet
-from dialogue_engine.training.rewording import reworded
 from dialogue_engine.training.slips import with_slips, without_unseen
 from tests import samples
 

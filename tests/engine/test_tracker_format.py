@@ -6,8 +6,8 @@ from dialogue_engine import state as states
 from dialogue_engine.acts import GENERAL, Act
 from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Turn
-from dialogue_engine.simulation.synthetic import synthetic_dialogues
-from dialogue_engine.trackers.changes import read_output, write_input, write_target
+from dialogue_engine.methods.changes.format import read_output, write_input, write_target
+from dialogue_engine.users.synthetic import synthetic_dialogues
 
 
 def test_a_target_reads_back_as_its_turn(town):

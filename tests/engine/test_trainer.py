@@ -5,9 +5,9 @@ import torch
 from msgspec.structs import replace
 from safetensors.torch import load_file
 
+from dialogue_engine.backends.checkpoint import ADAPTER, Card, write_card
+from dialogue_engine.backends.runtime import ModelStore
 from dialogue_engine.errors import InputError
-from dialogue_engine.models.checkpoint import ADAPTER, Card, write_card
-from dialogue_engine.models.runtime import ModelStore
 from dialogue_engine.training import trainer
 from dialogue_engine.training.examples import Example
 from dialogue_engine.training.recipe import Recipe

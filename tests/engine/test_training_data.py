@@ -3,14 +3,14 @@ from random import Random
 
 import pytest
 
+from dialogue_engine.backends.weights import load_tokenizer
 from dialogue_engine.dialogue import Dialogue, Turn
-from dialogue_engine.models.weights import load_tokenizer
-from dialogue_engine.trackers.cues import label_replies
+from dialogue_engine.language.cues import label_replies
+from dialogue_engine.methods.changes.examples import prepare
 from dialogue_engine.training.batches import Batcher
 from dialogue_engine.training.examples import Example, TrainingSet
 from dialogue_engine.training.repair import repair
 from dialogue_engine.training.sources import subset
-from dialogue_engine.training.tracker_examples import prepare
 
 
 def repaired(town, *turns):

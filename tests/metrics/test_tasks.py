@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.pipeline import Pipeline
-from dialogue_engine.policies.rules import RulePolicy
-from dialogue_engine.responders.templates import TemplateResponder
-from dialogue_engine.simulation.session import converse
+from dialogue_engine.policy.rules import RulePolicy
+from dialogue_engine.responder.templates import TemplateResponder
+from dialogue_engine.users.session import converse
 from evaluation.metrics.scoring import Pair
 from evaluation.metrics.tasks import outcome
 

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs.pack import Pack
-from dialogue_engine.responders.templates import TemplateResponder
+from dialogue_engine.responder.templates import TemplateResponder
 from evaluation.annotation.models import Judgement
 from evaluation.catalog.models import Pack as StoredPack
 from evaluation.catalog.models import System

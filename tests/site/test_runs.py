@@ -4,7 +4,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from dialogue_engine.corpora import read_corpus
-from dialogue_engine.responders.templates import TemplateResponder
+from dialogue_engine.responder.templates import TemplateResponder
 from evaluation.catalog.models import Corpus, Pack, System
 from evaluation.catalog.services import add_corpus
 from evaluation.conversations.models import Booking, Turn

@@ -14,9 +14,9 @@ from django.db import models
 from msgspec import Struct
 
 from dialogue_engine import systems
+from dialogue_engine.backends import checkpoint
 from dialogue_engine.errors import InputError
-from dialogue_engine.methods import METHODS
-from dialogue_engine.models import checkpoint
+from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.schema import settable
 from evaluation.catalog import shelf
 from evaluation.catalog.models.data import Corpus, Pack

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from dialogue_engine.methods import METHODS
+from dialogue_engine.methods.registry import METHODS
 from evaluation.catalog.outside import add_outside_checkpoint
 from portal.management.base import PortalCommand
 

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import fields
 
 from dialogue_engine.errors import InputError
-from dialogue_engine.methods import METHODS
+from dialogue_engine.methods.registry import METHODS
 from evaluation.catalog.models import Checkpoint, System
 from evaluation.runs.models import Run
 from evaluation.training import services

@@ -1,0 +1,1 @@
+"""The neural methods, one folder each, with its text format and its training examples."""

@@ -1,0 +1,1 @@
+"""GradDST, the tracker of the GradBot report, as published and as it ships."""

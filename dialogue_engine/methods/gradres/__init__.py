@@ -1,0 +1,1 @@
+"""GradRES, the responder of the GradBot report."""

@@ -1,0 +1,1 @@
+"""Patterns that mend the small trackers' output."""

@@ -1,0 +1,83 @@
+"""The neural methods, by name. A checkpoint's card says which of them it is for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from dialogue_engine.backends.runner import TextFormat
+from dialogue_engine.methods.changes import examples as tracker_examples
+from dialogue_engine.methods.changes import format as changes
+from dialogue_engine.methods.graddst import changes as graddst_changes
+from dialogue_engine.methods.graddst import examples as graddst_examples
+from dialogue_engine.methods.graddst import published as graddst
+from dialogue_engine.methods.gradres import examples as gradres_examples
+from dialogue_engine.methods.gradres import format as gradres
+from dialogue_engine.methods.thesis import examples as thesis_examples
+from dialogue_engine.methods.thesis import policy as thesis_policy
+from dialogue_engine.methods.thesis import tracker as thesis
+from dialogue_engine.training.examples import Epochs, TrainingSet
+
+StageName = Literal["tracker", "policy", "responder", "tagger"]
+
+T5, ROBERTA = "google/flan-t5-small", "FacebookAI/roberta-base"
+
+
+@dataclass(frozen=True)
+class Method:
+    stage: StageName
+    format: TextFormat
+    examples: Callable[[Sequence[TrainingSet]], Epochs]
+    # Whether it reads the schema, and so can serve services that it never saw.
+    reads_schema: bool = False
+    # A classifier picks from a fixed list of labels; the others generate.
+    classifies: bool = False
+
+    @property
+    def backbone(self) -> str:
+        return ROBERTA if self.classifies else T5
+
+
+_single = TextFormat.single
+
+METHODS = {
+    "tracker": Method(
+        "tracker", _single(changes.write_input, changes.read_output), tracker_examples.prepare
+    ),
+    "thesis-tracker": Method(
+        "tracker", _single(thesis.write_input, thesis.read_output), thesis_examples.for_tracker
+    ),
+    "graddst": Method(
+        "tracker",
+        _single(graddst.write_input, graddst.read_output),
+        graddst_examples.for_published,
+        reads_schema=True,
+    ),
+    "graddst-changes": Method(
+        "tracker",
+        TextFormat(graddst_changes.write_inputs, graddst_changes.read_outputs),
+        graddst_examples.for_changes,
+        reads_schema=True,
+    ),
+    "thesis-generative": Method(
+        "policy",
+        _single(thesis_policy.write_generative_input, thesis_policy.read_output),
+        thesis_examples.for_generative,
+    ),
+    "thesis-classifier": Method(
+        "policy",
+        _single(thesis_policy.write_classifier_input, thesis_policy.read_output),
+        thesis_examples.for_classifier,
+        classifies=True,
+    ),
+    "gradres": Method(
+        "responder",
+        _single(gradres.write_input, gradres.read_output),
+        gradres_examples.prepare,
+        reads_schema=True,
+    ),
+    "act-tagger": Method(
+        "tagger",
+        _single(thesis_policy.write_tagger_input, thesis_policy.read_output),
+        thesis_examples.for_tagger,
+    ),
+}

@@ -1,0 +1,1 @@
+"""The thesis's tracker and its two policies (Šafář 2023)."""

@@ -1,1 +1,0 @@
-"""Policies, one module per method."""

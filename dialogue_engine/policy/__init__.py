@@ -1,0 +1,1 @@
+"""What the system does next: rules, or a neural choice that the table makes true."""

@@ -1,0 +1,1 @@
+"""Putting the system's acts into words."""

@@ -1,1 +1,0 @@
-"""Responders, one module per method."""

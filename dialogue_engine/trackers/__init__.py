@@ -1,1 +1,0 @@
-"""State trackers, one module per method."""
