@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from html import unescape
 from http.cookiejar import CookieJar
 from pathlib import Path
 from typing import Any
@@ -155,7 +156,7 @@ class Visitor:
     def __init__(self, portal: Portal) -> None:
         self._portal, self._cookies = portal, CookieJar()
         self.browser = build_opener(_DIRECT, HTTPCookieProcessor(self._cookies))
-        self.path = re.findall(r'ws-connect="([^"]+)"', self.get("/"))[0]
+        self.path = unescape(re.findall(r'ws-connect="([^"]+)"', self.get("/"))[0])
 
     def get(self, path: str) -> str:
         with self.browser.open(self._portal.url + path) as response:

@@ -5,18 +5,22 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
+from django.contrib.auth import get_user
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import AnonymousUser, User
-from django.contrib.sessions.backends.base import SessionBase
+from django.contrib.auth.models import User
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
+from django.http import HttpRequest, parse_cookie
 from django.http.response import HttpResponseBase
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
 View = Callable[..., HttpResponseBase]
 
+# A visitor's only key to their conversations. Giving one out stores nothing.
 _VISITOR = "visitor"
+_NEW_TOKEN = "portal.visitor_token"
 
 
 def researcher_required(view: View) -> View:
@@ -35,20 +39,44 @@ def account(request: HttpRequest) -> User:
     return request.user
 
 
-def visitor_key(session: SessionBase) -> str:
-    return f"visitor:{session[_VISITOR]}" if _VISITOR in session else ""
+def request_with(cookie_header: str) -> HttpRequest:
+    """Return a request that says who sent these cookies, for code that runs outside a view."""
+    request = HttpRequest()
+    request.COOKIES = parse_cookie(cookie_header)
+    request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
+    request.user = get_user(request)
+    return request
 
 
-def owner_key(user: User | AnonymousUser, session: SessionBase) -> str:
+def visitor_key(request: HttpRequest) -> str:
+    # Version 0.1.0 kept the token in the session.
+    token = request.session.get(_VISITOR) or request.get_signed_cookie(_VISITOR, None)
+    token = token or request.META.get(_NEW_TOKEN)
+    return f"visitor:{token}" if token else ""
+
+
+def owner_key(request: HttpRequest) -> str:
     """Return what marks a conversation as this person's own, or "" if nothing does."""
-    return f"user:{user.pk}" if user.is_authenticated else visitor_key(session)
+    return f"user:{request.user.pk}" if request.user.is_authenticated else visitor_key(request)
 
 
 def owner_of(request: HttpRequest) -> str:
     """Return the person's owner key, giving a new visitor one."""
-    if not request.user.is_authenticated:
-        request.session.setdefault(_VISITOR, secrets.token_hex(16))
-    return owner_key(request.user, request.session)
+    if not owner_key(request):
+        request.META[_NEW_TOKEN] = secrets.token_hex(16)
+    return owner_key(request)
+
+
+def give_visitor_cookie(request: HttpRequest, response: HttpResponseBase) -> None:
+    if token := request.META.get(_NEW_TOKEN):
+        response.set_signed_cookie(
+            _VISITOR,
+            token,
+            max_age=settings.SESSION_COOKIE_AGE,
+            secure=settings.SESSION_COOKIE_SECURE,
+            httponly=True,
+            samesite="Lax",
+        )
 
 
 def setup_token() -> str | None:

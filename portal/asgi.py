@@ -8,7 +8,6 @@ from django.core.asgi import get_asgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
 pages = get_asgi_application()
 
-from channels.auth import AuthMiddlewareStack
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
 from django.core.signals import request_finished
@@ -42,7 +41,7 @@ sockets = URLRouter([path("ws/chat/<uuid:key>/", ChatConsumer.as_asgi())])
 application = ProtocolTypeRouter(
     {
         "http": limit_bodies(pages),  # type: ignore[arg-type]
-        "websocket": AuthMiddlewareStack(sockets),
+        "websocket": sockets,
         "lifespan": lifespan,
     }
 )

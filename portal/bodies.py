@@ -3,11 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from django.conf import settings
-from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
-from django.http import HttpRequest, parse_cookie
-
+from portal.accounts import request_with
 from portal.consumers import in_thread
 from portal.models import ApiToken
 
@@ -42,7 +38,6 @@ def limit_bodies(application: Application) -> Application:
 
 def _is_researcher(headers: dict[bytes, str]) -> bool:
     """Only researchers upload files, so no one else can fill the disk with them."""
-    request, cookies = HttpRequest(), parse_cookie(headers.get(b"cookie", ""))
-    request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
     token = headers.get(b"authorization", "").partition(" ")[2]
-    return bool((ApiToken.objects.user_of(token) or get_user(request)).is_staff)
+    user = ApiToken.objects.user_of(token) or request_with(headers.get(b"cookie", "")).user
+    return bool(user.is_staff)

@@ -9,6 +9,7 @@ import msgspec
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.http import QueryDict
 from django.http.request import split_domain_port, validate_host
 from django.template.loader import render_to_string
 
@@ -18,8 +19,10 @@ from evaluation.conversations.events import announce, group_name
 from evaluation.conversations.models import Conversation, Turn
 from evaluation.conversations.tasks import wake_a_worker
 from portal import throttle
-from portal.accounts import owner_key
+from portal.accounts import request_with
+from portal.chats import find_chat
 from portal.inspector import inspect_turn
+from portal.revocation import session_group, user_group, why_signed_out
 from portal.transcript import transcript
 
 T = TypeVar("T")
@@ -27,6 +30,8 @@ T = TypeVar("T")
 _CHECK_EVERY_SECONDS = 4
 # htmx connects again after this close code.
 _TRY_AGAIN = 1013
+# And never after this one.
+_ENDED = 4403
 
 logger = logging.getLogger(__name__)
 
@@ -46,18 +51,19 @@ async def in_thread(work: Callable[..., T], *args: object) -> T:
 class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     conversation: Conversation
     _watcher: asyncio.Task[None] | None = None
+    _has_ended = False
 
     async def connect(self) -> None:
-        found = await in_thread(self._find)
-        if not found or not _is_our_origin(dict(self.scope["headers"])):
+        headers = dict(self.scope["headers"])
+        self._cookies = headers.get(b"cookie", b"").decode("latin-1")
+        if not _is_our_origin(headers) or not await in_thread(self._find):
             await self.close()
             return
-        self.conversation = found
         # The status that the page shows for each turn, by its index.
         self._shown: dict[int, str] = {}
         self._showing = asyncio.Lock()
-        self.groups = [group_name(found.pk)]
-        await self.channel_layer.group_add(self.groups[0], self.channel_name)
+        for group in self.groups:
+            await self.channel_layer.group_add(group, self.channel_name)
         await self.accept()
         await self._show(whole=True)
         self._watcher = asyncio.create_task(self._watch())
@@ -67,6 +73,8 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             self._watcher.cancel()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if not await self._is_allowed():
+            return
         incoming = Incoming()
         try:
             incoming = _read(text_data or "")
@@ -79,17 +87,41 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             await self._show()
 
     async def turn_changed(self, event: dict[str, Any]) -> None:
-        if self._shown.get(event["index"]) != event["status"]:
+        if not self._has_ended and self._shown.get(event["index"]) != event["status"]:
             await self._show()
 
-    def _find(self) -> Conversation | None:
-        owner = owner_key(self.scope["user"], self.scope["session"])
-        key = self.scope["url_route"]["kwargs"]["key"]
-        return Conversation.objects.owned_by(owner).filter(key=key).first()
+    async def access_changed(self, event: dict[str, Any]) -> None:
+        await self._is_allowed()
+
+    async def _is_allowed(self) -> bool:
+        """Close the socket, with the reason, if the sign-in that opened it has ended."""
+        if not self._has_ended and self._user.is_authenticated:
+            reason = await in_thread(why_signed_out, self._user, self._cookies)
+            if reason and not self._has_ended:
+                self._has_ended = True
+                await self.close(_ENDED, reason)
+        return not self._has_ended
+
+    def _find(self) -> bool:
+        request, key = request_with(self._cookies), self.scope["url_route"]["kwargs"]["key"]
+        try:
+            self.conversation = find_chat(request, key, QueryDict(self.scope["query_string"]))
+        except InputError:
+            return False
+        self._user, self.groups = request.user, [group_name(key)]
+        if request.user.is_authenticated:
+            session = request.session.session_key or ""
+            self.groups += [user_group(request.user), session_group(session)]
+        return True
 
     def _take(self, incoming: Incoming) -> None:
-        throttle.check("messages", (self.scope.get("client") or [""])[0])
-        if incoming.retry is None:
+        address = (self.scope.get("client") or [""])[0]
+        throttle.check("messages", address)
+        if self.conversation.pk is None:
+            throttle.check("conversations", address)
+            turn = services.send_first(self.conversation, incoming.message, incoming.key)
+            self.conversation = turn.conversation
+        elif incoming.retry is None:
             turn = services.send(self.conversation, incoming.message, incoming.key)
         else:
             turn = services.retry(self.conversation, incoming.retry)
@@ -104,7 +136,10 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     def _changes(self, whole: bool) -> str:
         """Render what the database has and the page does not, so nothing is lost or repeated."""
         settled = [index for index, status in self._shown.items() if status == Turn.Status.DONE]
-        user = self.scope["user"]
+        user, chat = self._user, self.conversation
+        if chat.pk is None:  # Another tab may have sent its first message.
+            stored = Conversation.objects.owned_by(chat.owner).filter(key=chat.key)
+            self.conversation = stored.first() or chat
         turns = transcript(self.conversation, user, skip=settled)
         turns = [turn for turn in turns if self._shown.get(turn.index) != turn.status]
         if not turns and not whole:
@@ -114,6 +149,7 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         context = {
             "conversation": self.conversation,
             "user": user,
+            "fixed": not user.is_authenticated,
             "whole": whole,
             "new": [turn for turn in turns if turn.index not in self._shown],
             "changed": [turn for turn in turns if turn.index in self._shown],
@@ -123,11 +159,11 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         return render_to_string("chat/update.html", context)
 
     async def _watch(self) -> None:
-        """While a turn waits, make up for a lost task or notice, and give up in the end."""
+        """Make up for a lost task or notice, and in the end give up on a turn that waits."""
         try:
-            while True:
+            while not self._has_ended:
                 await asyncio.sleep(_CHECK_EVERY_SECONDS)
-                if Turn.Status.WAITING in self._shown.values():
+                if await self._is_allowed() and Turn.Status.WAITING in self._shown.values():
                     await in_thread(services.fail_overdue, self.conversation)
                     await self._show()
                     await in_thread(wake_a_worker)

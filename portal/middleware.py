@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotFound
 
 from evaluation.conversations.services import BusyError
 from portal import throttle
+from portal.accounts import give_visitor_cookie
 
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -30,6 +31,7 @@ class Guards:
             response = HttpResponseNotFound() if "\0" in request.path else self._respond(request)
         except BusyError as error:
             response = _later(str(error), 429)
+        give_visitor_cookie(request, response)
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         # Nearly every page shows someone's conversation.
         response.headers.setdefault("Cache-Control", "private, no-store")

@@ -55,7 +55,7 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 if not env("PORTAL_RATE_LIMIT", "1").isdecimal():
     raise ImproperlyConfigured("PORTAL_RATE_LIMIT must be a number of messages a minute")
 RATE_LIMIT = int(env("PORTAL_RATE_LIMIT", "1200"))
-# A visitor's only key to their conversations is this cookie.
+# A visitor's cookie, their only key to their conversations, lasts as long.
 SESSION_COOKIE_AGE = 365 * 24 * 3600
 
 INSTALLED_APPS = [

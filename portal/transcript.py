@@ -13,6 +13,8 @@ def transcript(
     conversation: Conversation, user: User | AnonymousUser, skip: Sequence[int] = ()
 ) -> list[Turn]:
     """Return the turns in order, each with this person's own `rating` of it."""
+    if conversation.pk is None:
+        return []
     mine = Judgement.objects.filter(turn=OuterRef("pk"), annotator=user.pk).values("rating")
     turns = conversation.turns.exclude(index__in=skip).order_by("index")
     return list(turns.annotate(rating=Subquery(mine)))

@@ -20,6 +20,7 @@ urlpatterns = [
     path("", chat.chat, name="home"),
     path("chat/new/", chat.new_chat, name="new_chat"),
     path("chat/<uuid:key>/", chat.chat, name="chat"),
+    path("chat/<uuid:key>/access/", chat.access, name="chat_access"),
     path("chat/<uuid:key>/delete/", chat.delete_chat, name="delete_chat"),
     path("turns/<int:pk>/", chat.inspector, name="inspector"),
     path("turns/<int:pk>/rate/", chat.rate, name="rate"),

@@ -8,7 +8,12 @@ const OUTBOX = `outbox:${chat.dataset.key}`;
 const DRAFT = `draft:${chat.dataset.key}`;
 // Messages that the server has not yet shown or refused, by their keys. It survives a reload.
 const outbox = JSON.parse(sessionStorage.getItem(OUTBOX) ?? "{}");
+// A new chat's system and pack. Nothing is stored before its first message, so its address holds them.
+const QUERY = chat.dataset.query ?? "";
+// The server's close code for a socket that may not be opened again.
+const ENDED = 4403;
 let socket = null;
+let hasEnded = false;
 
 function remember() {
   sessionStorage.setItem(OUTBOX, JSON.stringify(outbox));
@@ -53,10 +58,22 @@ chat.addEventListener("htmx:wsOpen", (event) => {
   for (const [key, message] of Object.entries(outbox)) socket.send(JSON.stringify({ key, message }));
 });
 
-chat.addEventListener("htmx:wsClose", () => {
+chat.addEventListener("htmx:wsClose", async ({ detail: { event } }) => {
   socket = null;
+  if (hasEnded) return;
+  if (event.code === ENDED) return end(event.reason);
   connection.textContent = "reconnecting…";
+  const response = await fetch(`/chat/${chat.dataset.key}/access/${QUERY}`).catch(() => null);
+  if (response?.status === 403) end(await response.text());
 });
+
+function end(reason) {
+  hasEnded = true;
+  connection.textContent = "closed";
+  tell(`${reason} `);
+  notice.firstChild.append(Object.assign(document.createElement("a"), { href: "/", textContent: "Back to the start" }));
+  for (const control of chat.querySelectorAll("#composer > *, #scroll button")) control.disabled = true;
+}
 
 chat.addEventListener("htmx:wsAfterMessage", () => {
   for (const turn of chat.querySelectorAll(".turn")) delete outbox[turn.dataset.key];
@@ -70,6 +87,7 @@ chat.addEventListener("htmx:wsAfterMessage", () => {
 });
 
 // htmx's own back-off grows to a minute, which is too long for someone who is waiting.
-htmx.config.wsReconnectDelay = (attempts) => Math.min(300 * 2 ** attempts, 4000) * (0.5 + Math.random());
+htmx.config.wsReconnectDelay = (attempts) => (hasEnded ? 2 ** 31 - 1 : Math.min(300 * 2 ** attempts, 4000) * (0.5 + Math.random()));
+if (QUERY) history.replaceState(null, "", `/chat/${chat.dataset.key}/${QUERY}`);
 input.value = sessionStorage.getItem(DRAFT) ?? "";
 scroller.scrollTop = scroller.scrollHeight;

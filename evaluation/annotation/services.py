@@ -46,14 +46,15 @@ def judge(turn: Turn, annotator: User, review: Review) -> Judgement:
     """An edit is a correction, and makes that part wrong whatever the verdict says."""
     record = turn.record
     state, acts = review.edits(record)
-    fields = {
+    fields: dict[str, object] = {
         "state_right": None if record.state is None else review.state_right and state is None,
         "acts_right": None if record.acts is None else review.acts_right and acts is None,
         "state": state,
         "acts": acts,
-        "rating": review.rating,
         "comment": review.comment,
     }
+    if review.rating:  # Without one, the turn keeps its stars.
+        fields["rating"] = review.rating
     return Judgement.objects.update_or_create(fields, turn=turn, annotator=annotator)[0]
 
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import threading
 from concurrent.futures import Future
+from uuid import UUID
 
 from channels.layers import get_channel_layer
 
@@ -13,8 +14,8 @@ logger = logging.getLogger(__name__)
 _loops: list[asyncio.AbstractEventLoop] = []
 
 
-def group_name(conversation_id: int) -> str:
-    return f"conversation-{conversation_id}"
+def group_name(key: UUID | None) -> str:
+    return f"conversation-{key}"
 
 
 def use_loop(loop: asyncio.AbstractEventLoop) -> None:
@@ -23,16 +24,20 @@ def use_loop(loop: asyncio.AbstractEventLoop) -> None:
 
 
 def announce(turn: Turn, status: str) -> None:
-    """Sockets also look for themselves now and then, so a lost notice only delays a reply."""
+    event = {"type": "turn.changed", "index": turn.index, "status": str(status)}
+    notify(group_name(turn.conversation.key), event)
+
+
+def notify(group: str, event: dict[str, object]) -> None:
+    """Sockets also look for themselves now and then, so a lost notice only delays its news."""
     if not _loops:
         # One lasting loop keeps one connection to Redis.
         use_loop(asyncio.new_event_loop())
         threading.Thread(target=_loops[0].run_forever, daemon=True).start()
-    event = {"type": "turn.changed", "index": turn.index, "status": str(status)}
-    sending = get_channel_layer().group_send(group_name(turn.conversation_id), event)
+    sending = get_channel_layer().group_send(group, event)
     asyncio.run_coroutine_threadsafe(sending, _loops[0]).add_done_callback(_log_failure)
 
 
 def _log_failure(sent: "Future[None]") -> None:
     if not sent.cancelled() and sent.exception():
-        logger.warning("Could not announce a turn: %s", sent.exception())
+        logger.warning("Could not notify the sockets: %s", sent.exception())

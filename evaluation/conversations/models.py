@@ -19,6 +19,13 @@ from evaluation.runs.models import Run
 PATIENCE = timedelta(seconds=45)
 
 
+def protect_unless_empty(collector: Any, field: Any, chats: Any, using: str) -> None:
+    """An `on_delete` rule: a chat without a message is shown nowhere, so it protects nothing."""
+    if held := chats.filter(models.Exists(Turn.objects.filter(conversation=models.OuterRef("pk")))):
+        models.PROTECT(collector, field, held, using)
+    models.CASCADE(collector, field, chats, using)
+
+
 class ConversationQuerySet(models.QuerySet["Conversation"]):
     def owned_by(self, owner: str) -> "ConversationQuerySet":
         return self.filter(owner=owner) if owner else self.none()
@@ -31,9 +38,9 @@ class Conversation(models.Model):
     key = models.UUIDField(null=True, unique=True, default=uuid.uuid4, editable=False)
     # "visitor:<token>" or "user:<id>"
     owner = models.CharField(max_length=50, blank=True, db_index=True, editable=False)
-    system = models.ForeignKey(System, models.PROTECT, null=True)
+    system = models.ForeignKey(System, protect_unless_empty, null=True)
     pin = RecordField(Pin, null=True)
-    pack = models.ForeignKey(Pack, models.PROTECT, null=True)
+    pack = models.ForeignKey(Pack, protect_unless_empty, null=True)
     run = models.ForeignKey(
         Run, models.CASCADE, null=True, related_name="conversations", db_index=False
     )
@@ -58,6 +65,13 @@ class Conversation(models.Model):
     def working_pack(self) -> engine.Pack:
         """Return its tables, or else its corpus's bare schema."""
         return self.pack.load() if self.pack else working_pack(self.run.corpus, None)  # type: ignore[union-attr]
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it is a visitor's, and its pack or system is no longer open to visitors."""
+        if self.in_study or not self.owner.startswith("visitor:"):
+            return False
+        return not (self.pack and self.pack.is_public and self.system and self.system.is_public)
 
     @property
     def can_replay(self) -> bool:

@@ -1,5 +1,7 @@
 """A visitor's side of a chat: starting one, sending a message, and trying a turn again."""
 
+from uuid import UUID, uuid4
+
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -15,16 +17,36 @@ MAX_WAITING = 5
 # In all conversations together. More than this would not be answered in time anyway.
 MAX_QUEUE = 500
 
+CLOSED = "This chat's pack or system is no longer open to visitors. Please start a new chat."
+DELETED = "This conversation has been deleted. Start a new one."
+
 
 class BusyError(InputError):
     """The same request may succeed later."""
 
 
-def start_chat(system: System, pack: Pack, owner: str, in_study: bool = False) -> Conversation:
+def draft_chat(system: System, pack: Pack, owner: str, key: UUID | None = None) -> Conversation:
+    """Return a chat that is not stored until its first message."""
     system.check_serves_pack(pack)
-    return Conversation.objects.create(
-        system=system, pin=system.pin(), pack=pack, owner=owner, in_study=in_study
-    )
+    made_of = {"system": system, "pin": system.pin(), "pack": pack}
+    return Conversation(key=key or uuid4(), owner=owner, in_study=False, **made_of)
+
+
+def start_chat(system: System, pack: Pack, owner: str, in_study: bool = False) -> Conversation:
+    chat = draft_chat(system, pack, owner)
+    chat.in_study = in_study
+    chat.save()
+    return chat
+
+
+@transaction.atomic
+def send_first(draft: Conversation, text: str, message_key: str | None) -> Turn:
+    """Store a draft along with its first message, unless another tab has stored it already."""
+    fields = {name: getattr(draft, name) for name in ("system", "pin", "pack", "owner")}
+    chat, _ = Conversation.objects.get_or_create(fields, key=draft.key)
+    if chat.owner != draft.owner:
+        raise InputError("This is not your conversation.")
+    return send(chat, text, message_key)
 
 
 def send(conversation: Conversation, text: str, message_key: str | None = None) -> Turn:
@@ -80,5 +102,11 @@ def fail_overdue(conversation: Conversation) -> None:
 
 
 def _lock(conversation: Conversation) -> None:
-    if not Conversation.objects.select_for_update(no_key=True).filter(pk=conversation.pk).first():
-        raise InputError("This conversation has been deleted. Start a new one.")
+    rows = Conversation.objects.select_for_update(no_key=True, of=["self"])
+    rows = rows.select_related("system", "pack").defer("pack__content")
+    if (current := rows.filter(pk=conversation.pk).first()) is None:
+        raise InputError(DELETED)
+    if current.owner != conversation.owner:
+        raise InputError("This conversation has moved to another sign-in. Please reload the page.")
+    if current.is_closed:
+        raise InputError(CLOSED)

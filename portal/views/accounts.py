@@ -12,9 +12,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 
+from evaluation.annotation.models import Judgement
 from evaluation.conversations.models import Conversation
 from evaluation.studies import participants
-from portal.accounts import account, owner_key, setup_token, visitor_key
+from portal.accounts import account, setup_token, visitor_key
 from portal.models import ApiToken
 
 
@@ -46,7 +47,9 @@ def account_page(request: HttpRequest) -> HttpResponse:
 @receiver(user_logged_in)
 def keep_chats(request: HttpRequest, user: User, **_: Any) -> None:
     """Chats and studies begun before signing in stay with the person."""
-    if visitor := visitor_key(request.session):
-        owner = owner_key(user, request.session)
+    if visitor := visitor_key(request):
+        owner = f"user:{user.pk}"
+        stars = Judgement.objects.filter(annotator=None, turn__conversation__owner=visitor)
+        stars.exclude(turn__judgements__annotator=user).update(annotator=user)
         Conversation.objects.owned_by(visitor).update(owner=owner)
         participants.sign_in(visitor, owner, user)

@@ -1,6 +1,8 @@
 """Editing a turn in the inspector: to replay it, or to save the edit as a correction."""
 
-from django.core.exceptions import PermissionDenied
+from dataclasses import replace
+
+from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
@@ -11,33 +13,37 @@ from evaluation.conversations.branches import plan_branch
 from evaluation.conversations.models import Branch
 from evaluation.conversations.tasks import grow_branch
 from evaluation.tasks import send_later
-from portal.accounts import owner_key
+from portal.accounts import account, owner_key
 from portal.forms.editor import ReviewForm
 from portal.inspector import inspect_turn
 from portal.visibility import readable_turns
 
 
+@login_required
 def correct(request: HttpRequest, pk: int) -> HttpResponse:
-    turn, user = get_object_or_404(readable_turns(request), pk=pk), request.user
-    earlier = turn.judgements.filter(annotator=user).first() if user.is_authenticated else None
+    turn, user = get_object_or_404(readable_turns(request), pk=pk), account(request)
+    earlier = turn.judgements.filter(annotator=user).first()
     form = ReviewForm(turn, earlier, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        if not user.is_authenticated:
-            raise PermissionDenied
-        services.judge(turn, user, form.review())
+        review = form.review()
+        # The stars beside the chat may have changed since this form was drawn.
+        if str(review.rating) == request.POST.get("rating_shown"):
+            review = replace(review, rating=None)
+        services.judge(turn, user, review)
         context = {"inspected": inspect_turn(turn), "saved": True}
         return render(request, "turns/inspector.html", context)
     return render(request, "annotation/correct.html", {"form": form})
 
 
 @require_POST
+@login_required
 def replay(request: HttpRequest, pk: int) -> HttpResponse:
     turn = get_object_or_404(readable_turns(request), pk=pk)
     form = ReviewForm(turn, None, request.POST)
     try:
         if not form.is_valid():
             raise InputError(" ".join(str(e) for errors in form.errors.values() for e in errors))
-        owner = owner_key(request.user, request.session)
+        owner = owner_key(request)
         made = plan_branch(turn, owner, *form.review().edits(turn.record))
     except InputError as error:
         return render(request, "turns/branch.html", {"branch": Branch(error=str(error))})
@@ -46,6 +52,7 @@ def replay(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_safe
+@login_required
 def branch(request: HttpRequest, pk: int) -> HttpResponse:
-    mine = Branch.objects.filter(owner=owner_key(request.user, request.session))
+    mine = Branch.objects.filter(owner=owner_key(request))
     return render(request, "turns/branch.html", {"branch": get_object_or_404(mine, pk=pk)})

@@ -2,19 +2,19 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.db.models import Count, OuterRef, Subquery
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs.phrases import Phrases, listing
 from evaluation.annotation import services as annotation
-from evaluation.catalog.models import BUILT_IN_PACK, Pack, System
-from evaluation.catalog.services import system_for
+from evaluation.catalog.models import Pack, System
 from evaluation.conversations import services
 from evaluation.conversations.models import Turn
-from portal import throttle
-from portal.accounts import account, owner_of
+from portal.accounts import account
+from portal.chats import find_chat, new_draft, query_of
 from portal.inspector import inspect_turn
 from portal.transcript import transcript
 from portal.visibility import own_chats, readable_turns
@@ -24,17 +24,19 @@ _EARLIER_CHATS = 30
 
 @require_safe
 def chat(request: HttpRequest, key: UUID | None = None) -> HttpResponse:
-    mine = own_chats(request).order_by("-pk")
-    conversation = get_object_or_404(mine, key=key) if key else mine.first()
-    systems = list(System.objects.open_to(request.user))
-    packs = list(Pack.objects.open_to(request.user))
-    if conversation is None:
-        packs.sort(key=lambda pack: pack.name != BUILT_IN_PACK)
-        offered = next(((s, pack) for pack in packs if (s := system_for(pack, systems))), None)
-        if not offered:
+    try:
+        if key:
+            conversation = find_chat(request, key, request.GET)
+        else:
+            conversation = own_chats(request).order_by("pk").last() or new_draft(request)
+    except InputError:
+        if not key:
             return render(request, "chat/closed.html")
-        throttle.check("conversations", request.META["REMOTE_ADDR"])
-        conversation = services.start_chat(*offered, owner_of(request))
+        if "pack" in request.GET:  # A draft's address, from another browser or another day.
+            return redirect("home")
+        raise Http404 from None
+    if conversation.in_study:
+        raise Http404
     assert conversation.pack is not None
     pack, turns = conversation.pack.load(), transcript(conversation, request.user)
     answered = [turn for turn in turns if turn.status == Turn.Status.DONE]
@@ -50,34 +52,40 @@ def chat(request: HttpRequest, key: UUID | None = None) -> HttpResponse:
         "inspected": inspect_turn(answered[-1]) if answered else None,
         "about": pack.settings,
         "topics": listing([Phrases(pack, service).plural for service in pack.schema]),
-        "systems": systems,
-        "packs": packs,
+        "systems": System.objects.open_to(request.user),
+        "packs": Pack.objects.open_to(request.user),
+        "query": query_of(conversation),
+        "closed": services.CLOSED if conversation.is_closed else "",
+        "fixed": not request.user.is_authenticated,
         "earlier": earlier.order_by("-pk")[:_EARLIER_CHATS],
     }
     return render(request, "chat/chat.html", context)
 
 
+@require_safe
+def access(request: HttpRequest, key: UUID) -> HttpResponse:
+    """Say why a socket is refused. A browser hides that from the page, which would try for ever."""
+    try:
+        find_chat(request, key, request.GET)
+    except InputError as error:
+        return HttpResponse(str(error), "text/plain; charset=utf-8", status=403)
+    return HttpResponse(status=204)
+
+
 @require_POST
 def new_chat(request: HttpRequest) -> HttpResponse:
-    systems = list(System.objects.open_to(request.user))
-    packs = Pack.objects.open_to(request.user)
-    pack = next((p for p in packs if p.name == request.POST.get("pack")), None)
-    system = next((s for s in systems if s.name == request.POST.get("system")), None)
-    if pack and not request.POST.get("system"):
-        system = system_for(pack, systems)
-    throttle.check("conversations", request.META["REMOTE_ADDR"])
     try:
-        if system is None or pack is None:
-            raise InputError("That system or pack is not open to you.")
-        return redirect("chat", services.start_chat(system, pack, owner_of(request)).key)
+        draft = new_draft(request, request.POST.get("pack", ""), request.POST.get("system", ""))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("home")
+    return redirect(reverse("chat", args=[draft.key]) + query_of(draft))
 
 
 @require_POST
 def delete_chat(request: HttpRequest, key: UUID) -> HttpResponse:
-    get_object_or_404(own_chats(request), key=key).delete()
+    if not own_chats(request).filter(key=key).delete()[0] and "draft" not in request.POST:
+        raise Http404
     messages.success(request, "The conversation is deleted, with its ratings and bookings.")
     return redirect("home")
 
@@ -85,7 +93,8 @@ def delete_chat(request: HttpRequest, key: UUID) -> HttpResponse:
 @require_safe
 def inspector(request: HttpRequest, pk: int) -> HttpResponse:
     turn = get_object_or_404(readable_turns(request), pk=pk)
-    return render(request, "turns/inspector.html", {"inspected": inspect_turn(turn)})
+    context = {"inspected": inspect_turn(turn), "fixed": not request.user.is_authenticated}
+    return render(request, "turns/inspector.html", context)
 
 
 @require_POST

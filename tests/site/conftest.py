@@ -8,7 +8,7 @@ from evaluation.catalog.models import Corpus, System
 from evaluation.catalog.services import add_corpus
 from evaluation.conversations import services
 from evaluation.conversations.answering import answer_waiting
-from evaluation.conversations.models import Conversation, Turn
+from evaluation.conversations.models import Turn
 from evaluation.runs.models import Run
 from evaluation.runs.storage import Stored
 from evaluation.runs.uploads import add_upload, read_upload
@@ -45,10 +45,16 @@ def annotator():
 def visitor():
     """A visitor who has had one reply."""
     client = Client()
-    client.get("/")
-    client.chat = Conversation.objects.latest("pk")
+    client.chat = open_chat(client)
     client.turn = answered(client.chat, "I need a cheap guesthouse in the north")
     return client
+
+
+def open_chat(client):
+    """Store the draft that the chat page offers, as its first message would."""
+    chat = client.get("/").context["conversation"]
+    chat.save()
+    return chat
 
 
 def answered(conversation, text):

@@ -20,7 +20,7 @@ STUDY_TABS = ("study", "study_quality", "disputes", "corrections")
 def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
     turn, dialogue = visitor.turn.pk, run.conversations.first().gold_id
     training = plan_training("mine", Options("tracker", ("town",)))
-    branch = Branch.objects.create(turn=visitor.turn, owner=visitor.chat.owner)
+    branch = Branch.objects.create(turn=visitor.turn, owner=f"user:{annotator.user.pk}")
     study = set_up(researcher, "review", source=f"run-{town_run.pk}", sample=3)
     item = Annotator(study, visitor).assignment.pk
     pages = {
@@ -36,7 +36,7 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         ("download_study", study.pk, "json"): {RESEARCHER},
         ("account",): STAFF,
         ("status",): {RESEARCHER},
-        ("branch", branch.pk): {OWNER},
+        ("branch", branch.pk): {ANNOTATOR},
         ("download_corpus", run.corpus_id): {RESEARCHER},
         ("home",): EVERYONE,
         ("tables",): EVERYONE,
@@ -44,7 +44,8 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         ("login",): EVERYONE,
         ("chat", visitor.chat.key): {OWNER},
         ("inspector", turn): STAFF | {OWNER},
-        ("correct", turn): STAFF | {OWNER},
+        ("correct", turn): STAFF,
+        ("chat_access", visitor.chat.key): {OWNER},
         ("queues",): STAFF,
         ("next_turn", "chats"): STAFF,
         ("review", "chats", turn): STAFF,
@@ -70,7 +71,7 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         ("annotator", study.pk, 1): {RESEARCHER},
         ("adjudicate", study.pk, 1): {RESEARCHER},
         ("study", study.pk): {RESEARCHER},
-        ("replay", turn): STAFF | {OWNER},
+        ("replay", turn): STAFF,
         ("rate", turn): {OWNER},
         ("cancel_run", run.pk): {RESEARCHER},
         ("resume_run", run.pk): {RESEARCHER},

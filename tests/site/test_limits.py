@@ -18,12 +18,12 @@ from tests.site.conftest import answered, predicted
 from tests.site.studies import Annotator, set_up
 
 
-def test_one_address_can_start_only_so_many_conversations(settings):
+def test_one_address_can_join_only_so_often(settings, researcher, run):
+    url = reverse("join", args=[set_up(researcher, "review", source=f"run-{run.pk}").token])
     settings.RATE_LIMIT = 2
-    statuses = [Client(REMOTE_ADDR="192.0.2.1").get("/").status_code for _ in range(3)]
-    assert (
-        statuses == [200, 200, 429] and Client(REMOTE_ADDR="192.0.2.2").get("/").status_code == 200
-    )
+    addresses = ("192.0.2.1", "192.0.2.1", "192.0.2.1", "192.0.2.2")
+    statuses = [Client(REMOTE_ADDR=address).post(url).status_code for address in addresses]
+    assert statuses == [302, 302, 429, 302]
 
 
 def test_guessing_across_accounts_is_throttled(monkeypatch):

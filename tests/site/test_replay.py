@@ -1,10 +1,19 @@
 """Editing a past turn, and seeing what the system would have said."""
 
+import pytest
 from django.urls import reverse
 
 from evaluation.conversations.branches import grow
 from evaluation.conversations.models import Booking, Branch
-from tests.site.conftest import answered, as_shown
+from tests.site.conftest import answered, as_shown, open_chat
+
+
+@pytest.fixture
+def visitor(annotator):
+    """Only someone who is signed in can replay."""
+    annotator.chat = open_chat(annotator)
+    annotator.turn = answered(annotator.chat, "I need a cheap guesthouse in the north")
+    return annotator
 
 
 def replayed(client, turn, **edits):

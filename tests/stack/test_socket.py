@@ -11,6 +11,8 @@ from benchmarks.harness import Visitor, say
 
 def test_only_its_owner_on_this_site_can_open_a_chat(portal):
     owner, outsider = Visitor(portal), Visitor(portal)
+    with owner.connect() as chat:
+        say(chat, "hello")
     with pytest.raises(InvalidStatus, match="403"):
         outsider.connect(owner.path)
     with pytest.raises(InvalidStatus, match="403"):

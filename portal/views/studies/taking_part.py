@@ -137,12 +137,12 @@ def _move(request: HttpRequest, assignment: Assignment, form: AnswerForm) -> Htt
 
 
 def _participant(request: HttpRequest, study: Study) -> Participant | None:
-    owner = owner_key(request.user, request.session)
+    owner = owner_key(request)
     return study.participants.filter(owner=owner).first() if owner else None
 
 
 def _assignment(request: HttpRequest, pk: int) -> Assignment:
-    mine = Assignment.objects.filter(participant__owner=owner_key(request.user, request.session))
+    mine = Assignment.objects.filter(participant__owner=owner_key(request))
     related = ("participant__study", "item__turn__conversation__gold", "conversation")
     return get_object_or_404(mine.exclude(participant__owner="").select_related(*related), pk=pk)
 
