@@ -20,6 +20,7 @@ from evaluation.conversations.models import Conversation, Turn
 from evaluation.conversations.tasks import wake_a_worker
 from portal import throttle
 from portal.accounts import request_with
+from portal.cards import booking_cards
 from portal.chats import find_chat
 from portal.inspector import inspect_turn
 from portal.revocation import session_group, user_group, why_signed_out
@@ -40,6 +41,8 @@ class Incoming(msgspec.Struct):
     message: str = ""
     key: str | None = None
     retry: int | None = None
+    # The index of the turn whose button sent it.
+    answers: int | None = None
 
 
 async def in_thread(work: Callable[..., T], *args: object) -> T:
@@ -122,7 +125,9 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             turn = services.send_first(self.conversation, incoming.message, incoming.key)
             self.conversation = turn.conversation
         elif incoming.retry is None:
-            turn = services.send(self.conversation, incoming.message, incoming.key)
+            turn = services.send(
+                self.conversation, incoming.message, incoming.key, incoming.answers
+            )
         else:
             turn = services.retry(self.conversation, incoming.retry)
         wake_a_worker()
@@ -153,6 +158,7 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             "whole": whole,
             "new": [turn for turn in turns if turn.index not in self._shown],
             "changed": [turn for turn in turns if turn.index in self._shown],
+            "bookings": booking_cards(self.conversation) if answered else [],
             "inspected": inspect_turn(answered[-1]) if inspects else None,
         }
         self._shown |= {turn.index: turn.status for turn in turns}

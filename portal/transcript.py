@@ -7,14 +7,20 @@ from django.db.models import OuterRef, Subquery
 
 from evaluation.annotation.models import Judgement
 from evaluation.conversations.models import Conversation, Turn
+from portal.cards import offered_cards
 
 
 def transcript(
     conversation: Conversation, user: User | AnonymousUser, skip: Sequence[int] = ()
 ) -> list[Turn]:
-    """Return the turns in order, each with this person's own `rating` of it."""
-    if conversation.pk is None:
+    """Return the turns in order, each with its `cards` and this person's own `rating` of it."""
+    if conversation.pk is None or conversation.pack is None:
         return []
     mine = Judgement.objects.filter(turn=OuterRef("pk"), annotator=user.pk).values("rating")
-    turns = conversation.turns.exclude(index__in=skip).order_by("index")
-    return list(turns.annotate(rating=Subquery(mine)))
+    rows = conversation.turns.exclude(index__in=skip).order_by("index")
+    turns, pack = list(rows.annotate(rating=Subquery(mine))), conversation.pack.load()
+    for turn in turns:
+        turn.cards = offered_cards(turn.record, pack)  # type: ignore[attr-defined]
+        is_latest = turn is turns[-1] and turn.index > max(skip, default=-1)
+        turn.awaits_yes = is_latest and turn.is_read_back  # type: ignore[attr-defined]
+    return turns

@@ -4,7 +4,7 @@ const input = document.getElementById("message");
 const notice = document.getElementById("notice");
 const scroller = document.getElementById("scroll");
 const connection = document.getElementById("connection");
-const OUTBOX = `outbox:${chat.dataset.key}`;
+const OUTBOX = `unsent:${chat.dataset.key}`;
 const DRAFT = `draft:${chat.dataset.key}`;
 // Messages that the server has not yet shown or refused, by their keys. It survives a reload.
 const outbox = JSON.parse(sessionStorage.getItem(OUTBOX) ?? "{}");
@@ -20,16 +20,17 @@ function remember() {
   sessionStorage.setItem(DRAFT, input.value);
 }
 
-function send(message) {
+// A button's message names the turn that it answers, so that it cannot answer a later one.
+function send(message, answers) {
   const bytes = crypto.getRandomValues(new Uint8Array(12));
   const key = "m" + Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
   // Far past the server's limit it would close the socket, and not say why.
   if (message.length > 20000) return tell("That message is too long.");
-  outbox[key] = message;
-  input.value = "";
+  outbox[key] = { message, answers };
+  if (answers === undefined) input.value = "";
   remember();
   tell(socket ? "" : "Your message will be sent as soon as the connection is back.");
-  socket?.send(JSON.stringify({ key, message }));
+  socket?.send(JSON.stringify({ key, ...outbox[key] }));
 }
 
 function tell(text) {
@@ -48,6 +49,11 @@ chat.addEventListener("click", ({ target }) => {
     send(target.textContent);
     input.focus();
   }
+  if (target.dataset.answers) {
+    send(target.textContent, Number(target.dataset.answers));
+    target.parentElement.remove();
+    input.focus({ preventScroll: true });
+  }
   if (target.dataset.retry) socket?.send(JSON.stringify({ retry: Number(target.dataset.retry) }));
 });
 
@@ -55,7 +61,7 @@ chat.addEventListener("htmx:wsOpen", (event) => {
   socket = event.detail.socketWrapper;
   connection.textContent = "connected";
   tell("");
-  for (const [key, message] of Object.entries(outbox)) socket.send(JSON.stringify({ key, message }));
+  for (const key in outbox) socket.send(JSON.stringify({ key, ...outbox[key] }));
 });
 
 chat.addEventListener("htmx:wsClose", async ({ detail: { event } }) => {
@@ -77,9 +83,10 @@ function end(reason) {
 
 chat.addEventListener("htmx:wsAfterMessage", () => {
   for (const turn of chat.querySelectorAll(".turn")) delete outbox[turn.dataset.key];
+  for (const answered of chat.querySelectorAll(".turn:not(:last-child) .replies")) answered.remove();
   const refused = notice.querySelector("[data-refused]")?.dataset.refused;
   if (refused in outbox) {
-    input.value ||= outbox[refused];
+    if (outbox[refused].answers === undefined) input.value ||= outbox[refused].message;
     delete outbox[refused];
   }
   remember();

@@ -8,6 +8,9 @@ from dialogue_engine.packs import booking as engine
 from evaluation.catalog.models import Pack
 from evaluation.conversations.models import Booking, Conversation
 
+# By reference: a booking to make or change, or None for one to cancel.
+_Orders = dict[str, engine.Booking | None]
+
 
 class TakenError(Exception):
     """Someone else has taken the room since it was checked."""
@@ -16,40 +19,48 @@ class TakenError(Exception):
 class StoredDesk:
     def __init__(self, pack: Pack) -> None:
         self._pack = pack
-        # By dialogue: the bookings to make, and the references to cancel.
-        self._pending: dict[str, list[engine.Booking | str]] = defaultdict(list)
+        self._pending: dict[str, _Orders] = defaultdict(dict)
 
     def book(self, dialogue: str, booking: engine.Booking) -> bool:
-        if has_room := self._has_room(dialogue, booking):
-            self._pending[dialogue].append(booking)
+        """Make a booking, or change or revive the one with its reference."""
+        if has_room := self._has_room(dialogue, booking, self._pending[dialogue]):
+            self._pending[dialogue][booking.ref] = booking
         return has_room
 
     def cancel(self, dialogue: str, ref: str) -> None:
-        self._pending[dialogue].append(ref)
+        self._pending[dialogue][ref] = None
 
     def store(self, conversation: Conversation) -> None:
         """Call this in the transaction that stores the turn."""
-        held = conversation.booking_set
-        for each in self._pending.pop(str(conversation.key), ()):
-            if isinstance(each, str):
-                held.filter(ref=each).update(is_cancelled=True)
-                continue
-            # Whoever holds this lock has the last seat.
+        held, dialogue = conversation.booking_set, str(conversation.key)
+        orders = self._pending.pop(dialogue, {})
+        if any(orders.values()):  # Whoever holds this lock has the last seat.
             Pack.objects.select_for_update(no_key=True).get(pk=self._pack.pk)
-            if not self._has_room(str(conversation.key), each):
+        for ref, each in orders.items():
+            if each is None:
+                held.filter(ref=ref).update(is_cancelled=True)
+            elif self._has_room(dialogue, each, orders):
+                fields = {"service": each.service, "row": each.row, "details": each.details}
+                fields |= {"pack": self._pack, "is_cancelled": False}
+                held.update_or_create(defaults=fields, ref=ref)
+            else:
                 raise TakenError
-            fields = {"service": each.service, "row": each.row, "details": each.details}
-            held.update_or_create(defaults=fields | {"pack": self._pack}, ref=each.ref)
 
-    def _has_room(self, dialogue: str, booking: engine.Booking) -> bool:
+    def _has_room(self, dialogue: str, booking: engine.Booking, orders: _Orders) -> bool:
+        """The turn's other orders count as carried out."""
         content = self._pack.load()
         if engine.capacity(content, booking) is None:
             return True
-        others = Booking.objects.filter(
+        stored = Booking.objects.filter(
             pack=self._pack, service=booking.service, row=booking.row, is_cancelled=False
-        ).exclude(conversation__key=dialogue, ref=booking.ref)
+        ).exclude(conversation__key=dialogue, ref__in=[booking.ref, *orders])
         taken = [
             engine.Booking(b.ref, b.service, b.row, b.details, timezone.localdate(b.updated))
-            for b in others
+            for b in stored
+        ]
+        taken += [
+            b
+            for b in orders.values()
+            if b and b.ref != booking.ref and (b.service, b.row) == (booking.service, booking.row)
         ]
         return engine.has_room(content, booking, taken)

@@ -18,6 +18,8 @@ from evaluation.runs.models import Run
 # Work that no worker has taken up by then is failed, so that its sender can try again.
 PATIENCE = timedelta(seconds=45)
 
+_READ_BACKS = ("offerbook", "offermove", "offercancel")
+
 
 def protect_unless_empty(collector: Any, field: Any, chats: Any, using: str) -> None:
     """An `on_delete` rule: a chat without a message is shown nowhere, so it protects nothing."""
@@ -139,6 +141,11 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return f"turn {self.index + 1} of conversation {self.conversation_id}"
+
+    @property
+    def is_read_back(self) -> bool:
+        """Whether it asks for a yes before something is booked, changed or cancelled."""
+        return any(act.intent in _READ_BACKS for act in self.record.acts or ())
 
     def context(self) -> Context:
         """Return the turn after the earlier ones that were answered."""

@@ -49,8 +49,16 @@ def send_first(draft: Conversation, text: str, message_key: str | None) -> Turn:
     return send(chat, text, message_key)
 
 
-def send(conversation: Conversation, text: str, message_key: str | None = None) -> Turn:
-    """Store a message for a worker to answer. The same key gives the same turn again."""
+def send(
+    conversation: Conversation,
+    text: str,
+    message_key: str | None = None,
+    answers: int | None = None,
+) -> Turn:
+    """Store a message for a worker to answer. The same key gives the same turn again.
+
+    A message that `answers` a turn, given by its index, is taken only while that is the latest.
+    """
     if len(text := text.strip()) > MAX_MESSAGE_LENGTH:
         raise InputError(
             f"That message has {len(text):,} characters; the limit is {MAX_MESSAGE_LENGTH:,}."
@@ -64,6 +72,8 @@ def send(conversation: Conversation, text: str, message_key: str | None = None) 
         earlier = list(conversation.turns.values_list("message_key", "status"))
         if message_key and any(key == message_key for key, _ in earlier):
             return conversation.turns.get(message_key=message_key)
+        if answers is not None and answers != len(earlier) - 1:
+            raise InputError("That question has been answered already, so nothing was sent.")
         if len(earlier) >= MAX_TURNS:
             raise InputError(f"A conversation can have {MAX_TURNS} turns. Please start a new one.")
         if sum(status == Turn.Status.WAITING for _, status in earlier) >= MAX_WAITING:

@@ -13,6 +13,7 @@ from evaluation.conversations.tasks import await_answer
 from portal import throttle
 from portal.accounts import owner_of
 from portal.api.values import Name, Request
+from portal.replies import act_values
 from portal.visibility import own_chats
 
 router = Router()
@@ -30,6 +31,9 @@ class Message(Request):
         pattern=r"^[A-Za-z0-9_-]{1,64}$",
         description="Your own id for it. Sent again with the same key, it counts once.",
     )
+    answers: int | None = Field(
+        None, description="The index of the turn that it answers. Refused unless that is the last."
+    )
 
 
 class Reply(Schema):
@@ -40,6 +44,7 @@ class Reply(Schema):
     type: str | None
     state: dict[str, dict[str, str]] | None
     acts: list[str]
+    values: dict[str, str] = Field(description="By act, such as a read-back's details.")
     response: str | None
 
 
@@ -63,7 +68,7 @@ def send(request: HttpRequest, key: UUID, message: Message) -> Any:
     """Waits for the reply. If its status is `failed`, the same key tries it again."""
     throttle.check("messages", request.META["REMOTE_ADDR"])
     chat = get_object_or_404(own_chats(request), key=key)
-    turn = services.send(chat, message.text, message.key)
+    turn = services.send(chat, message.text, message.key, message.answers)
     if turn.status == Turn.Status.FAILED:
         turn = services.retry(chat, turn.index)
     return _reply(await_answer(turn))
@@ -88,4 +93,5 @@ def _chat(chat: Conversation) -> dict[str, Any]:
 def _reply(turn: Turn) -> dict[str, Any]:
     told = {name: getattr(turn.record, name) for name in ("utterance", "type", "state", "response")}
     told["acts"] = list(map(str, turn.record.acts or ()))
+    told["values"] = act_values(turn.record)
     return {"index": turn.index, "status": turn.status, "error": turn.error} | told

@@ -14,6 +14,7 @@ from evaluation.catalog.models import Pack, System
 from evaluation.conversations import services
 from evaluation.conversations.models import Turn
 from portal.accounts import account
+from portal.cards import booking_cards
 from portal.chats import find_chat, new_draft, query_of
 from portal.inspector import inspect_turn
 from portal.transcript import transcript
@@ -49,6 +50,8 @@ def chat(request: HttpRequest, key: UUID | None = None) -> HttpResponse:
     context = {
         "conversation": conversation,
         "turns": turns,
+        "bookings": booking_cards(conversation),
+        "tables_of": None if conversation.is_closed else conversation.pack,
         "inspected": inspect_turn(answered[-1]) if answered else None,
         "about": pack.settings,
         "topics": listing([Phrases(pack, service).plural for service in pack.schema]),

@@ -14,6 +14,7 @@ from evaluation.conversations import services
 from evaluation.conversations.answering import answer_waiting
 from evaluation.conversations.models import Conversation, Turn
 from portal.management.base import PortalCommand
+from portal.replies import act_values
 
 
 class Command(PortalCommand):
@@ -71,7 +72,7 @@ def _as_json(turn: dialogue.Turn, milliseconds: float) -> str:
             "user_acts": list(map(str, turn.user_acts or ())),
             "state": turn.state,
             "acts": list(map(str, turn.acts or ())),
-            "values": {str(act): act.value for act in turn.acts or () if act.value},
+            "values": act_values(turn),
             "response": turn.response,
             "ms": milliseconds,
             "stage_ms": turn.ms,
