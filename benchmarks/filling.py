@@ -18,6 +18,7 @@ from evaluation.bulk import insert_rows
 from evaluation.catalog.models import SAMPLE, Corpus, Pack, System
 from evaluation.catalog.services import add_corpus
 from evaluation.conversations.models import Conversation, Turn
+from evaluation.people.models import Person
 from evaluation.runs.models import Run
 from evaluation.runs.storage import Stored
 from evaluation.runs.uploads import add_upload
@@ -60,9 +61,9 @@ def _run(corpus: Corpus, name: str, random: Random) -> Run:
 def _chats(dialogues: list[dialogue.Dialogue]) -> None:
     system, pack = System.named("default"), Pack.named("town")
     pin = system.pin()
+    people = Person.objects.bulk_create(Person(token=uuid4().hex) for _ in dialogues)
     chats = Conversation.objects.bulk_create(
-        Conversation(system=system, pin=pin, pack=pack, owner=f"visitor:{uuid4().hex}")
-        for _ in dialogues
+        Conversation(system=system, pin=pin, pack=pack, owner=person) for person in people
     )
     rows = (
         (chat.pk, index, Turn.Status.DONE.value, msgspec.json.encode(turn).decode())

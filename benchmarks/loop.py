@@ -10,6 +10,7 @@ from evaluation.catalog.models import Pack, System
 from evaluation.conversations.answering import answer_waiting
 from evaluation.conversations.models import Conversation, Turn
 from evaluation.conversations.services import send, start_chat
+from evaluation.people.models import Person
 from evaluation.studies import corrections, design, participants, queue
 from evaluation.studies.models import Study
 from evaluation.studies.questions import ACTS, STATE, Answers
@@ -44,7 +45,7 @@ def report() -> None:
     assert source
     study = Study(name="Slang", kind="review", questions=(), overlap=1, check_every=0)
     design.start_review(study, source, len(wanted))
-    person = participants.join(study, "visitor:script", None, "", participants.Prolific())
+    person = participants.join(study, Person(token="script"), "", participants.Prolific())
     while assignment := queue.next_for(person):
         right = wanted[assignment.item.turn_id or 0]
         queue.save(assignment, Answers({STATE.key: 0, ACTS.key: 1}, right), 0, 0)
@@ -59,7 +60,7 @@ def _ask(system: System, frames: Sequence[str]) -> dict[int, dict[str, dict[str,
     """Return the right state of each turn, by its id."""
     pack, wanted = Pack.named("town"), {}
     for frame, (thing, (service, slots)) in product(frames, _THINGS.items()):
-        turn = send(start_chat(system, pack, "visitor:script"), frame.format(thing, _SLANG))
+        turn = send(start_chat(system, pack), frame.format(thing, _SLANG))
         wanted[turn.pk] = {service: slots | {"area": "north"}}
     answer_waiting(Turn.objects.all())
     return wanted

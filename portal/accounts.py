@@ -16,6 +16,8 @@ from django.http.response import HttpResponseBase
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
+from evaluation.people.models import Person
+
 View = Callable[..., HttpResponseBase]
 
 # A visitor's only key to their conversations. Giving one out stores nothing.
@@ -48,23 +50,25 @@ def request_with(cookie_header: str) -> HttpRequest:
     return request
 
 
-def visitor_key(request: HttpRequest) -> str:
+def visitor_of(request: HttpRequest) -> Person:
+    """Return whom the browser's token stands for, even if an account is signed in as well."""
     # Version 0.1.0 kept the token in the session.
     token = request.session.get(_VISITOR) or request.get_signed_cookie(_VISITOR, None)
-    token = token or request.META.get(_NEW_TOKEN)
-    return f"visitor:{token}" if token else ""
+    return Person(token=token or request.META.get(_NEW_TOKEN)).found()
 
 
-def owner_key(request: HttpRequest) -> str:
-    """Return what marks a conversation as this person's own, or "" if nothing does."""
-    return f"user:{request.user.pk}" if request.user.is_authenticated else visitor_key(request)
+def person_of(request: HttpRequest) -> Person:
+    """Return who sent a request. They are unsaved if they own nothing yet."""
+    user = request.user
+    return Person(user=user).found() if user.is_authenticated else visitor_of(request)
 
 
-def owner_of(request: HttpRequest) -> str:
-    """Return the person's owner key, giving a new visitor one."""
-    if not owner_key(request):
-        request.META[_NEW_TOKEN] = secrets.token_hex(16)
-    return owner_key(request)
+def owner_of(request: HttpRequest) -> Person:
+    """Return a person who can own things. A new visitor gets a token for that."""
+    person = person_of(request)
+    if not (person.user_id or person.token):
+        person.token = request.META[_NEW_TOKEN] = secrets.token_hex(16)
+    return person
 
 
 def give_visitor_cookie(request: HttpRequest, response: HttpResponseBase) -> None:

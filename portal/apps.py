@@ -5,4 +5,4 @@ class PortalConfig(AppConfig):
     name = "portal"
 
     def ready(self) -> None:
-        import portal.revocation  # noqa: F401 - it connects to signals
+        from portal import ownership, revocation  # noqa: F401 - they connect to signals

@@ -12,15 +12,15 @@ from evaluation.catalog.models import BUILT_IN_PACK, Pack, System
 from evaluation.catalog.services import system_for
 from evaluation.conversations.models import Conversation
 from evaluation.conversations.services import draft_chat
-from portal.accounts import owner_key, owner_of
+from portal.accounts import owner_of, person_of
 
 
 def find_chat(request: HttpRequest, key: UUID, query: Mapping[str, Any]) -> Conversation:
     """A draft's address has its system and pack in the query, as nothing of it is stored."""
-    owner, stored = owner_key(request), Conversation.objects.filter(key=key).first()
-    if owner and stored and stored.owner == owner:
+    owner, stored = person_of(request), Conversation.objects.filter(key=key).first()
+    if stored and owner.pk and stored.owner_id == owner.pk:
         return stored
-    if owner and not stored and "pack" in query:
+    if (owner.user_id or owner.token) and not stored and "pack" in query:
         return new_draft(request, query["pack"], query.get("system", ""), key)
     raise InputError("This conversation has been deleted, or you are no longer signed in to it.")
 

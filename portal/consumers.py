@@ -142,8 +142,8 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         """Render what the database has and the page does not, so nothing is lost or repeated."""
         settled = [index for index, status in self._shown.items() if status == Turn.Status.DONE]
         user, chat = self._user, self.conversation
-        if chat.pk is None:  # Another tab may have sent its first message.
-            stored = Conversation.objects.owned_by(chat.owner).filter(key=chat.key)
+        if chat.pk is None and chat.owner:  # Another tab may have sent its first message.
+            stored = Conversation.objects.owned_by(chat.owner.found()).filter(key=chat.key)
             self.conversation = stored.first() or chat
         turns = transcript(self.conversation, user, skip=settled)
         turns = [turn for turn in turns if self._shown.get(turn.index) != turn.status]

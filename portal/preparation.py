@@ -13,6 +13,7 @@ from filelock import FileLock
 from evaluation.catalog import shelf
 from evaluation.catalog.builtins import install_builtins
 from evaluation.catalog.models import Checkpoint
+from evaluation.catalog.outside import store_pointed_models
 
 _ADVISORY_LOCK = 0xD1A1
 
@@ -23,6 +24,7 @@ def prepare() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             print("Preparing the database...", file=sys.stderr)
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        store_pointed_models()
         install_builtins()
         if not settings.EMBEDDED:  # Those made before there were other hosts.
             for checkpoint in Checkpoint.objects.filter(is_built_in=False):

@@ -60,6 +60,7 @@ SESSION_COOKIE_AGE = 365 * 24 * 3600
 
 INSTALLED_APPS = [
     "portal",
+    "evaluation.people",
     "evaluation.catalog",
     "evaluation.runs",
     "evaluation.conversations",

@@ -5,12 +5,12 @@ from django.http import HttpRequest
 
 from evaluation.conversations.models import Conversation, ConversationQuerySet, Turn, TurnQuerySet
 from evaluation.studies.models import Item, Study
-from portal.accounts import owner_key
+from portal.accounts import person_of
 
 
 def own_chats(request: HttpRequest) -> ConversationQuerySet:
     """Not those of live tasks, whose pages would name the system."""
-    mine = Conversation.objects.owned_by(owner_key(request))
+    mine = Conversation.objects.owned_by(person_of(request))
     return mine.filter(in_study=False)
 
 
@@ -33,6 +33,6 @@ def without_secrets(turns: TurnQuerySet, request: HttpRequest) -> TurnQuerySet:
     if request.user.is_staff:
         return turns
     items = Item.objects.filter(turn__conversation=OuterRef("conversation"), study__is_open=True)
-    is_own = Q(conversation__owner=owner_key(request))
+    is_own = Q(conversation__owner__user=request.user)
     shown = turns.filter(is_own | ~Exists(items), conversation__in_study=False)
     return shown.exclude(conversation__run__in=secret_runs(request))

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tempfile
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,10 +22,12 @@ from evaluation.catalog.services import (
     checkpoint_home,
     register_checkpoint,
 )
+from evaluation.outputs import drafted
 
 T = TypeVar("T")
 
 _ADAPTER_CONFIG = "adapter_config.json"
+_WEIGHTS = ".safetensors"
 
 
 class _AdapterConfig(Struct):
@@ -73,19 +76,42 @@ def read_card(name: str, method: str, source: str) -> engine.Card:
     )
 
 
-@transaction.atomic
 def add_outside_checkpoint(name: str, method: str, source: str) -> Checkpoint:
+    """A folder's files are copied, so that a backup has them and the folder can go."""
     card, origin = read_card(name, method, source), Path(source).expanduser()
     folder = checkpoint_home(name)
-    # Whole weights without a card stay where they are, and the card points to them.
-    is_own = (origin / engine.CARD).is_file() or (origin / engine.ADAPTER).is_file()
-    if is_own and not folder.exists():
-        shutil.copytree(origin, folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    engine.write_card(folder, card)
-    checkpoint = register_checkpoint(name, folder)
-    add_system_for(checkpoint)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    if folder.exists():  # It is the source itself.
+        engine.write_card(folder, card)
+    else:
+        with drafted(folder) as draft:
+            _copy_model(origin, draft)
+            engine.write_card(draft, card)
+    with transaction.atomic():
+        checkpoint = register_checkpoint(name, folder)
+        add_system_for(checkpoint)
     return checkpoint
+
+
+def store_pointed_models() -> None:
+    """Copy in the whole models that version 0.1.0 only pointed to, where they are still there."""
+    for checkpoint in Checkpoint.objects.filter(is_built_in=False):
+        folder, origin = checkpoint.folder, Path(checkpoint.card.backbone)
+        is_pointer = (folder / engine.CARD).is_file() and not engine.Checkpoint(folder).has_weights
+        if is_pointer and origin.is_absolute() and origin.is_dir():
+            with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder.parent) as scratch:
+                _copy_model(origin, Path(scratch))
+                # The weights come last, as they are what makes the folder a model.
+                for path in sorted(Path(scratch).iterdir(), key=lambda p: p.suffix == _WEIGHTS):
+                    path.replace(folder / path.name)
+
+
+def _copy_model(origin: Path, folder: Path) -> None:
+    """Copy what is loaded, and not a trainer's states or the same weights in other formats."""
+    folder.mkdir(exist_ok=True)
+    for path in origin.iterdir() if origin.is_dir() else ():
+        if path.is_file() and path.suffix in (_WEIGHTS, ".json", ".txt", ".model", ".md"):
+            shutil.copyfile(path, folder / path.name)
 
 
 def _config(path: Path, shape: type[T]) -> T:

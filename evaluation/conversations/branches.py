@@ -14,6 +14,7 @@ from dialogue_engine.state import State
 from dialogue_engine.systems import assemble
 from evaluation.catalog.services import model_store
 from evaluation.conversations.models import Branch, Turn
+from evaluation.people.models import Person
 
 LATER_TURNS = 5
 
@@ -21,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 def plan_branch(
-    turn: Turn, owner: str, state: State | None, acts: tuple[Act, ...] | None
+    turn: Turn, owner: Person, state: State | None, acts: tuple[Act, ...] | None
 ) -> Branch:
     """Each person has one branch of a turn, which a new edit replaces."""
     if not turn.conversation.can_replay:

@@ -13,6 +13,7 @@ from dialogue_engine.state import State
 from evaluation.catalog.models import WHOLE_ENDPOINT, CorpusDialogue, Pack, Pin, System
 from evaluation.catalog.selection import working_pack
 from evaluation.fields import RecordField
+from evaluation.people.models import Person
 from evaluation.runs.models import Run
 
 # Work that no worker has taken up by then is failed, so that its sender can try again.
@@ -29,8 +30,8 @@ def protect_unless_empty(collector: Any, field: Any, chats: Any, using: str) -> 
 
 
 class ConversationQuerySet(models.QuerySet["Conversation"]):
-    def owned_by(self, owner: str) -> "ConversationQuerySet":
-        return self.filter(owner=owner) if owner else self.none()
+    def owned_by(self, owner: Person) -> "ConversationQuerySet":
+        return self.filter(owner=owner) if owner.pk else self.none()
 
 
 class Conversation(models.Model):
@@ -38,8 +39,7 @@ class Conversation(models.Model):
 
     # A chat's public name. Knowing it is not enough to read the chat.
     key = models.UUIDField(null=True, unique=True, default=uuid.uuid4, editable=False)
-    # "visitor:<token>" or "user:<id>"
-    owner = models.CharField(max_length=50, blank=True, db_index=True, editable=False)
+    owner = models.ForeignKey(Person, models.PROTECT, "chats", null=True, editable=False)
     system = models.ForeignKey(System, protect_unless_empty, null=True)
     pin = RecordField(Pin, null=True)
     pack = models.ForeignKey(Pack, protect_unless_empty, null=True)
@@ -71,7 +71,7 @@ class Conversation(models.Model):
     @property
     def is_closed(self) -> bool:
         """Whether it is a visitor's, and its pack or system is no longer open to visitors."""
-        if self.in_study or not self.owner.startswith("visitor:"):
+        if self.in_study or not (self.owner and self.owner.is_visitor):
             return False
         return not (self.pack and self.pack.is_public and self.system and self.system.is_public)
 
@@ -162,7 +162,7 @@ class Branch(models.Model):
     """An edit of a turn, and the turns that would have followed from it."""
 
     turn = models.ForeignKey(Turn, models.CASCADE, related_name="branches")
-    owner = models.CharField(max_length=50)
+    owner = models.ForeignKey(Person, models.CASCADE, "branches")
     state = RecordField(State, null=True)
     acts = RecordField(tuple[Act, ...], null=True)
     turns = RecordField(tuple[dialogue.Turn, ...], null=True)

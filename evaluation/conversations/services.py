@@ -10,6 +10,7 @@ from dialogue_engine import dialogue
 from dialogue_engine.errors import InputError
 from evaluation.catalog.models import Pack, System
 from evaluation.conversations.models import PATIENCE, Conversation, Turn
+from evaluation.people.models import Person
 
 MAX_MESSAGE_LENGTH = 1000
 MAX_TURNS = 200
@@ -25,15 +26,19 @@ class BusyError(InputError):
     """The same request may succeed later."""
 
 
-def draft_chat(system: System, pack: Pack, owner: str, key: UUID | None = None) -> Conversation:
-    """Return a chat that is not stored until its first message."""
+def draft_chat(
+    system: System, pack: Pack, owner: Person | None, key: UUID | None = None
+) -> Conversation:
+    """Return a chat that is not stored until its first message, and nor is a new owner."""
     system.check_serves_pack(pack)
     made_of = {"system": system, "pin": system.pin(), "pack": pack}
     return Conversation(key=key or uuid4(), owner=owner, in_study=False, **made_of)
 
 
-def start_chat(system: System, pack: Pack, owner: str, in_study: bool = False) -> Conversation:
-    chat = draft_chat(system, pack, owner)
+def start_chat(
+    system: System, pack: Pack, owner: Person | None = None, in_study: bool = False
+) -> Conversation:
+    chat = draft_chat(system, pack, owner.stored() if owner else None)
     chat.in_study = in_study
     chat.save()
     return chat
@@ -42,9 +47,11 @@ def start_chat(system: System, pack: Pack, owner: str, in_study: bool = False) -
 @transaction.atomic
 def send_first(draft: Conversation, text: str, message_key: str | None) -> Turn:
     """Store a draft along with its first message, unless another tab has stored it already."""
-    fields = {name: getattr(draft, name) for name in ("system", "pin", "pack", "owner")}
+    assert draft.owner is not None
+    owner = draft.owner.stored()
+    fields = {"system": draft.system, "pin": draft.pin, "pack": draft.pack, "owner": owner}
     chat, _ = Conversation.objects.get_or_create(fields, key=draft.key)
-    if chat.owner != draft.owner:
+    if chat.owner_id != owner.pk:
         raise InputError("This is not your conversation.")
     return send(chat, text, message_key)
 
@@ -113,10 +120,10 @@ def fail_overdue(conversation: Conversation) -> None:
 
 def _lock(conversation: Conversation) -> None:
     rows = Conversation.objects.select_for_update(no_key=True, of=["self"])
-    rows = rows.select_related("system", "pack").defer("pack__content")
+    rows = rows.select_related("system", "pack", "owner").defer("pack__content")
     if (current := rows.filter(pk=conversation.pk).first()) is None:
         raise InputError(DELETED)
-    if current.owner != conversation.owner:
+    if current.owner_id != conversation.owner_id:
         raise InputError("This conversation has moved to another sign-in. Please reload the page.")
     if current.is_closed:
         raise InputError(CLOSED)

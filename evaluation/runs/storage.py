@@ -32,8 +32,8 @@ class Stored(NamedTuple):
 
 def store(run: Run, dialogues: Sequence[Stored]) -> None:
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    rows = ((run.pk, each.gold.pk, run.pack_id, "", now) for each in dialogues)
-    insert_rows(Conversation, "run_id gold_id pack_id owner created", rows)
+    rows = ((run.pk, each.gold.pk, run.pack_id, now) for each in dialogues)
+    insert_rows(Conversation, "run_id gold_id pack_id created", rows)
     golds = [each.gold.pk for each in dialogues]
     # A whole upload has more ids than one query may list.
     stored = run.conversations.filter(gold__in=golds) if len(golds) < 900 else run.conversations

@@ -38,7 +38,7 @@ def finish_task(assignment: Assignment, answers: Answers, visit: int, seconds: f
     chat = assignment.conversation
     assert chat and chat.pack
     is_met = is_success(assignment.item.task.goals, chat.turns.done().records(), chat.pack.load())
-    Conversation.objects.filter(pk=chat.pk).update(owner="")
+    Conversation.objects.filter(pk=chat.pk).update(owner=None)
     judged = Answers(answers.values | {SUCCESS.key: float(is_met)})
     return queue.save(assignment, judged, visit, seconds)
 

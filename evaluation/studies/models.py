@@ -1,6 +1,5 @@
 import secrets
 
-from django.conf import settings
 from django.db import models
 from msgspec import Struct
 
@@ -9,6 +8,7 @@ from dialogue_engine.dialogue import Turn as Output
 from evaluation.catalog.models import Corpus, Pack, System
 from evaluation.conversations.models import Conversation, Turn
 from evaluation.fields import RecordField
+from evaluation.people.models import Person
 from evaluation.runs.models import Run
 from evaluation.studies.questions import ACTS, STATE, SUCCESS, Answers, Question
 
@@ -117,9 +117,8 @@ class Participant(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
     # All that a download says of them.
     number = models.PositiveIntegerField()
-    # As a conversation's owner.
-    owner = models.CharField(max_length=50, blank=True, db_index=True)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    # Whoever may open their items. A Prolific participant who changes browsers changes this.
+    owner = models.ForeignKey(Person, models.PROTECT, "places", null=True)
     name = models.CharField(max_length=150, blank=True)
     prolific_pid = models.CharField(max_length=64, blank=True)
     prolific_study = models.CharField(max_length=64, blank=True)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from django.contrib.auth.models import User
 from django.db import transaction
 
 from evaluation.conversations.models import Conversation
+from evaluation.people.models import Person
 from evaluation.studies.models import Assignment, Item, Participant, Study
 from evaluation.studies.queue import lock, recount
 
@@ -17,33 +17,32 @@ class Prolific(NamedTuple):
 
 
 @transaction.atomic
-def join(study: Study, owner: str, user: User | None, name: str, prolific: Prolific) -> Participant:
+def join(study: Study, owner: Person, name: str, prolific: Prolific) -> Participant:
     """Return the person's place in a study. A Prolific id finds it again in any browser."""
     lock(study)
-    people = study.participants
+    people, owner = study.participants, owner.stored()
     here = people.filter(owner=owner).first()
     found = people.filter(prolific_pid=prolific.pid).first() if prolific.pid else here
     if here and here != found:  # Someone else has used this browser.
-        _hand_over(here, "")
+        _hand_over(here, None)
     if found:
         _hand_over(found, owner)
         return found
     return people.create(
         number=people.count() + 1,
         owner=owner,
-        user=user,
-        name=user.username if user else name,
+        name=owner.user.username if owner.user else name,
         prolific_pid=prolific.pid,
         prolific_study=prolific.study,
         prolific_session=prolific.session,
     )
 
 
-def sign_in(visitor: str, owner: str, user: User) -> None:
+def sign_in(visitor: Person, owner: Person) -> None:
     """Work begun without an account stays with the person."""
     joined = Participant.objects.filter(owner=owner).values("study")
     mine = Participant.objects.filter(owner=visitor).exclude(study__in=joined)
-    mine.update(owner=owner, user=user)
+    mine.update(owner=owner)
 
 
 @transaction.atomic
@@ -58,7 +57,7 @@ def set_excluded(participant: Participant, is_excluded: bool) -> None:
     recount(theirs, participant.study)
 
 
-def _hand_over(participant: Participant, owner: str) -> None:
+def _hand_over(participant: Participant, owner: Person | None) -> None:
     participant.owner = owner
     participant.save(update_fields=["owner"])
     unfinished = participant.assignments.filter(answers=None).values("conversation")

@@ -70,8 +70,9 @@ def _train(training: Training) -> None:
         if not card.labels:
             raise InputError("these corpora have no training turns with the labels needed")
     same = ("steps", "batch_size", "learning_rate", "rank", "seed", "patience", "check_every")
+    backbone = model_store().backbone(card.backbone)
     recipe = Recipe(
-        model_store().backbone(card.backbone),
+        engine.Checkpoint(parent.weights).source(backbone) if parent else backbone,
         parent=str(parent.weights) if parent else "",
         labels=card.labels,
         **{name: getattr(options, name) for name in same},

@@ -6,7 +6,10 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
 from django.http import HttpRequest
 
+from evaluation.conversations.models import Conversation
+
 _RESEARCHER = "Researchers manage corpora, systems, runs and accounts. Any account can annotate."
+_KEPT = "Their judgements and their answers in studies stay, without their name."
 
 # Importing UserAdmin registered these.
 admin.site.unregister([User, Group])
@@ -36,6 +39,13 @@ class AccountAdmin(UserAdmin):  # type: ignore[type-arg]
 
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
         return obj != request.user
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django does not know of the chats, which go with an account."""
+        _, _, needed, protected = super().get_deleted_objects(objs, request)
+        chats = Conversation.objects.filter(owner__user__in=list(objs), in_study=False)
+        counts = {"accounts": len(objs), "their own chats, with the bookings": chats.count()}
+        return [f"{user}. {_KEPT}" for user in objs], counts, needed, protected
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.is_superuser = obj.is_staff

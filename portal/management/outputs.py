@@ -1,9 +1,7 @@
-"""The files that commands write."""
+"""Checking the paths that a command is to write."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
 
 from dialogue_engine.errors import InputError
 
@@ -19,11 +17,3 @@ def check_outputs(paths: list[Path], inputs: list[Path]) -> None:
         if path.resolve() in taken:
             raise InputError(f"cannot write {path}: this command already uses that file")
         taken.append(path.resolve())
-
-
-def write_output(path: Path, write: Callable[[BinaryIO], None]) -> None:
-    try:
-        with path.open("wb") as file:
-            write(file)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None

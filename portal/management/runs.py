@@ -11,10 +11,11 @@ from dialogue_engine.dialogue import SPLITS
 from dialogue_engine.replay import PROTOCOLS
 from evaluation.catalog.models import Corpus, Pack
 from evaluation.metrics.names import TITLES
+from evaluation.outputs import write_output
 from evaluation.reports.formats import FORMATS, report_format
 from evaluation.runs.models import Run
 from portal.management.base import PortalCommand
-from portal.management.outputs import check_outputs, write_output
+from portal.management.outputs import check_outputs
 
 
 class ReportCommand(PortalCommand):

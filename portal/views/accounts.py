@@ -1,21 +1,14 @@
-from typing import Any
-
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
-from django.contrib.auth.signals import user_logged_in
 from django.db import transaction
-from django.dispatch import receiver
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 
-from evaluation.annotation.models import Judgement
-from evaluation.conversations.models import Conversation
-from evaluation.studies import participants
-from portal.accounts import account, setup_token, visitor_key
+from portal.accounts import account, setup_token
 from portal.models import ApiToken
 
 
@@ -42,14 +35,3 @@ def account_page(request: HttpRequest) -> HttpResponse:
         token = ApiToken.objects.issue(user)
     context = {"token": token, "issued": ApiToken.objects.filter(user=user).first()}
     return render(request, "accounts/account.html", context)
-
-
-@receiver(user_logged_in)
-def keep_chats(request: HttpRequest, user: User, **_: Any) -> None:
-    """Chats and studies begun before signing in stay with the person."""
-    if visitor := visitor_key(request):
-        owner = f"user:{user.pk}"
-        stars = Judgement.objects.filter(annotator=None, turn__conversation__owner=visitor)
-        stars.exclude(turn__judgements__annotator=user).update(annotator=user)
-        Conversation.objects.owned_by(visitor).update(owner=owner)
-        participants.sign_in(visitor, owner, user)

@@ -13,7 +13,7 @@ from evaluation.conversations.branches import plan_branch
 from evaluation.conversations.models import Branch
 from evaluation.conversations.tasks import grow_branch
 from evaluation.tasks import send_later
-from portal.accounts import account, owner_key
+from portal.accounts import account, person_of
 from portal.forms.editor import ReviewForm
 from portal.inspector import inspect_turn
 from portal.visibility import readable_turns
@@ -43,7 +43,7 @@ def replay(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         if not form.is_valid():
             raise InputError(" ".join(str(e) for errors in form.errors.values() for e in errors))
-        owner = owner_key(request)
+        owner = person_of(request).stored()
         made = plan_branch(turn, owner, *form.review().edits(turn.record))
     except InputError as error:
         return render(request, "turns/branch.html", {"branch": Branch(error=str(error))})
@@ -54,5 +54,5 @@ def replay(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @login_required
 def branch(request: HttpRequest, pk: int) -> HttpResponse:
-    mine = Branch.objects.filter(owner=owner_key(request))
+    mine = Branch.objects.filter(owner__user=account(request))
     return render(request, "turns/branch.html", {"branch": get_object_or_404(mine, pk=pk)})

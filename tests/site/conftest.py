@@ -9,6 +9,7 @@ from evaluation.catalog.services import add_corpus
 from evaluation.conversations import services
 from evaluation.conversations.answering import answer_waiting
 from evaluation.conversations.models import Turn
+from evaluation.people.models import Person
 from evaluation.runs.models import Run
 from evaluation.runs.storage import Stored
 from evaluation.runs.uploads import add_upload, read_upload
@@ -27,6 +28,7 @@ def signed_in(name, is_researcher=False):
     client.user = User.objects.create_user(
         name, password=PASSWORD, is_staff=is_researcher, is_superuser=is_researcher
     )
+    client.person = Person(user=client.user).stored()
     client.force_login(client.user, "django.contrib.auth.backends.ModelBackend")
     return client
 
@@ -53,6 +55,7 @@ def visitor():
 def open_chat(client):
     """Store the draft that the chat page offers, as its first message would."""
     chat = client.get("/").context["conversation"]
+    chat.owner = chat.owner.stored()
     chat.save()
     return chat
 

@@ -20,7 +20,7 @@ STUDY_TABS = ("study", "study_quality", "disputes", "corrections")
 def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
     turn, dialogue = visitor.turn.pk, run.conversations.first().gold_id
     training = plan_training("mine", Options("tracker", ("town",)))
-    branch = Branch.objects.create(turn=visitor.turn, owner=f"user:{annotator.user.pk}")
+    branch = Branch.objects.create(turn=visitor.turn, owner=annotator.person)
     study = set_up(researcher, "review", source=f"run-{town_run.pk}", sample=3)
     item = Annotator(study, visitor).assignment.pk
     pages = {

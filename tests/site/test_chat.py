@@ -88,9 +88,7 @@ def test_a_turn_that_no_worker_takes_fails_in_the_end(visitor):
 def test_bookings_use_up_capacity_until_they_are_cancelled(town):
     tables = {"restaurant": [{"name": "little orchid", "capacity": "3"}]}
     pack = add_pack("small", Pack(town.schema, tables, town.settings))
-    first, second, third = (
-        services.start_chat(System.named("default"), pack, "") for _ in range(3)
-    )
+    first, second, third = (services.start_chat(System.named("default"), pack) for _ in range(3))
 
     def intents(chat, text):
         return {act.intent for act in answered(chat, text).record.acts}
@@ -127,7 +125,7 @@ def test_the_tables_can_be_filtered(client):
 
 @pytest.mark.parametrize("name", ["thesis-generative", "thesis-classifier", "gradbot"])
 def test_each_published_system_holds_a_conversation(name):
-    chat = services.start_chat(System.named(name), StoredPack.named("town"), "visitor:one")
+    chat = services.start_chat(System.named(name), StoredPack.named("town"))
     answered(chat, "I am looking for a restaurant called Little Orchid.")
     turn = answered(chat, "What is their phone number?").record
     assert turn.state["restaurant"]["name"] == "little orchid"

@@ -31,7 +31,7 @@ def test_a_drafts_address_never_opens_anothers_chat(visitor):
 
 def test_a_session_of_the_first_release_still_finds_its_chat(client, visitor):
     session = client.session
-    session["visitor"] = visitor.chat.owner.removeprefix("visitor:")
+    session["visitor"] = visitor.chat.owner.token
     session.save()
     assert client.get("/").context["conversation"] == visitor.chat
 
@@ -39,7 +39,7 @@ def test_a_session_of_the_first_release_still_finds_its_chat(client, visitor):
 @pytest.mark.parametrize("has_message", [False, True])
 def test_only_a_chat_with_a_message_protects_its_pack(researcher, town, has_message):
     pack = add_pack("copy", town)
-    chat = services.start_chat(System.named("default"), pack, "")
+    chat = services.start_chat(System.named("default"), pack)
     if has_message:
         services.send(chat, "Hello")
     researcher.post(reverse("admin:catalog_pack_delete", args=[pack.pk]), {"post": "yes"})

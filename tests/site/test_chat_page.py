@@ -55,7 +55,7 @@ def small(town):
     """A pack with three seats, and two chats on it."""
     tables = {"restaurant": [{"name": "little orchid", "capacity": "3"}]}
     pack = add_pack("small", Pack(town.schema, tables, town.settings), is_public=True)
-    return pack, [services.start_chat(System.named("default"), pack, "") for _ in range(2)]
+    return pack, [services.start_chat(System.named("default"), pack) for _ in range(2)]
 
 
 def order(chat, *orders):

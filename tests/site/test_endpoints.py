@@ -54,7 +54,7 @@ def replying(body, status=200, seconds=0):
 
 
 def chat_with(system, text="somewhere in the north"):
-    return answered(start_chat(system, Pack.named("town"), ""), text)
+    return answered(start_chat(system, Pack.named("town")), text)
 
 
 def test_the_example_server_holds_a_chat(serve):

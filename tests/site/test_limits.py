@@ -70,9 +70,7 @@ def test_query_counts_do_not_grow_with_the_data(researcher, visitor, run, scored
         select_turns("Some", other, other.slot_errors.values_list("dialogue", "index"))
         set_up(researcher, "review", source=f"run-{other.pk}")
         Annotator(study).answer_all(q1=1 + 2 * study.participants.count() % 5)
-        chat = services.start_chat(
-            visitor.chat.system, visitor.chat.pack, f"user:{researcher.user.pk}"
-        )
+        chat = services.start_chat(visitor.chat.system, visitor.chat.pack, researcher.person)
         rate(answered(chat, "Book the Woolsack for 2 people for 3 nights from Friday"), None, 3)
 
     def counts():

@@ -84,7 +84,7 @@ def test_three_systems_are_ranked(researcher, scored, multiwoz):
 
 
 def test_downloads_are_pseudonymous_and_keep_text_as_text(researcher, annotator, study):
-    annotator.user.participant_set.update(name="Secret Name", prolific_pid="secretpid")
+    annotator.person.places.update(name="Secret Name", prolific_pid="secretpid")
     for ending in STUDY_FORMATS:
         content = downloaded(researcher, study, ending)
         assert content and b"ecret" not in content and b"<b>" not in content * (ending == "html")

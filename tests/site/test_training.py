@@ -30,7 +30,7 @@ def test_a_classifier_from_the_admin_to_a_chat(researcher, tiny_encoder):
     assert "general-reqmore" in card.labels and "action_f1_weighted on town" in next(
         iter(card.dev_scores)
     )
-    turn = answered(start_chat(System.named("mine"), Pack.named("town"), ""), "I want Thai food")
+    turn = answered(start_chat(System.named("mine"), Pack.named("town")), "I want Thai food")
     assert "model was overruled" in researcher.get(reverse("inspector", args=[turn.pk])).text
 
 

@@ -36,7 +36,7 @@ class Command(PortalCommand):
             if not (line := raw.decode("utf-8-sig", "replace").strip()):
                 conversation = None
                 continue
-            conversation = conversation or services.start_chat(system, pack, owner="")
+            conversation = conversation or services.start_chat(system, pack)
             started = time.perf_counter()
             try:
                 turn = _answered(conversation, line)

@@ -4,8 +4,9 @@ from typing import Any
 
 from evaluation.catalog.export import write_corpus
 from evaluation.catalog.models import Corpus
+from evaluation.outputs import write_output
 from portal.management.base import PortalCommand
-from portal.management.outputs import check_outputs, write_output
+from portal.management.outputs import check_outputs
 
 
 class Command(PortalCommand):

@@ -13,7 +13,7 @@ from evaluation.studies import participants, progress, queue
 from evaluation.studies.live import finish_task
 from evaluation.studies.models import Assignment, Draft, Participant, Study
 from portal import throttle
-from portal.accounts import owner_key, owner_of
+from portal.accounts import owner_of, person_of
 from portal.forms.answers import AnswerForm
 from portal.transcript import transcript
 from portal.views.studies.showing import item_context
@@ -40,12 +40,11 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
     study = get_object_or_404(Study, token=token)
     form = _Joining({**request.GET.dict(), "name": request.POST.get("name", "")})
     if request.method == "POST" and form.is_valid():
-        user = request.user if request.user.is_authenticated else None
         prolific = participants.Prolific(*(form.cleaned_data[name] for name in _PROLIFIC))
         is_back = prolific.pid and study.participants.filter(prolific_pid=prolific.pid).exists()
         if study.is_open or is_back or _participant(request, study):
             throttle.check("conversations", request.META["REMOTE_ADDR"])
-            participants.join(study, owner_of(request), user, form.cleaned_data["name"], prolific)
+            participants.join(study, owner_of(request), form.cleaned_data["name"], prolific)
             return redirect("next_item", token)
     context = {"study": study, "form": form, "participant": _participant(request, study)}
     return render(request, "studies/welcome.html", context)
@@ -137,14 +136,14 @@ def _move(request: HttpRequest, assignment: Assignment, form: AnswerForm) -> Htt
 
 
 def _participant(request: HttpRequest, study: Study) -> Participant | None:
-    owner = owner_key(request)
-    return study.participants.filter(owner=owner).first() if owner else None
+    owner = person_of(request)
+    return study.participants.filter(owner=owner).first() if owner.pk else None
 
 
 def _assignment(request: HttpRequest, pk: int) -> Assignment:
-    mine = Assignment.objects.filter(participant__owner=owner_key(request))
+    mine = Assignment.objects.filter(participant__owner=person_of(request).pk or 0)
     related = ("participant__study", "item__turn__conversation__gold", "conversation")
-    return get_object_or_404(mine.exclude(participant__owner="").select_related(*related), pk=pk)
+    return get_object_or_404(mine.select_related(*related), pk=pk)
 
 
 def _draft(request: HttpRequest) -> Draft:

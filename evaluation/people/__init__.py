@@ -1,0 +1,1 @@
+"""The people who own chats and give judgements, with an account or without one."""

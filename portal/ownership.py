@@ -1,0 +1,36 @@
+"""What becomes of a person's data when they sign in, and when their account is deleted."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.contrib.auth.signals import user_logged_in
+from django.db import transaction
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+from django.http import HttpRequest
+
+from evaluation.annotation.models import Judgement
+from evaluation.people.models import Person
+from evaluation.studies import participants
+from portal.accounts import visitor_of
+
+
+@receiver(user_logged_in)
+@transaction.atomic
+def keep_visitors_work(request: HttpRequest, user: User, **_: Any) -> None:
+    """Chats and studies begun before signing in stay with the person."""
+    if (visitor := visitor_of(request)).pk:
+        owner = Person(user=user).stored()
+        stars = Judgement.objects.filter(annotator=None, turn__conversation__owner=visitor)
+        stars.exclude(turn__judgements__annotator=user).update(annotator=user)
+        visitor.chats.update(owner=owner)
+        participants.sign_in(visitor, owner)
+
+
+@receiver(pre_delete, sender=User)
+def forget_account(instance: User, **_: Any) -> None:
+    """Their own chats go. What they said of other turns stays, without their name."""
+    if (person := Person(user=instance).found()).pk:
+        person.chats.filter(in_study=False).delete()
+        person.branches.all().delete()
+        person.places.update(name="")
