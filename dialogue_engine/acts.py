@@ -10,11 +10,17 @@ GENERAL = "general"
 # As in the thesis, an act that occurs in fewer turns is neither learnt nor scored.
 LEAST_SUPPORT = 10
 # What the system's acts can do. docs/architecture.md explains each.
-GENERAL_INTENTS = "reqmore welcome bye greet help chitchat beyond repeat".split()
-SERVICE_INTENTS = (
-    "inform request recommend nooffer relax nomore unknown offerbook offermove confirm "
-    "book amend nobook cancel nocancel unbookable drop defer resume"
+GENERAL_INTENTS = (
+    "reqmore welcome bye greet help chitchat beyond repeat terms restart nobookings noundo"
 ).split()
+SERVICE_INTENTS = (
+    "inform request recommend list compare options order nooffer relax unfit ignore nomore unknown "
+    "invite clarify limit free revise which held linked confirm offerbook offermove offercancel "
+    "book amend nobook cancel nocancel keep unbookable drop defer resume"
+).split()
+# Each read-back, with what a yes to it does.
+READ_BACKS = {"offerbook": "book", "offermove": "amend", "offercancel": "cancel"}
+QUESTIONS = ("request", "invite", "clarify", "which", "reqmore", *READ_BACKS)
 
 _WRITTEN = re.compile(r"([\w. ]+)-(\w+)(?:\(([^()=]*)(?:=(.*))?\))?", re.DOTALL)
 

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
-from dialogue_engine.methods.reading import task_turn
 from dialogue_engine.pipeline import Pipeline
 from dialogue_engine.rows import with_facts, with_rows
 from dialogue_engine.state import State
+from dialogue_engine.tracking import task_turn
 
 
 def branch(

@@ -1,8 +1,9 @@
 """What a stage knows when it works on a turn."""
 
 from collections.abc import Sequence
+from datetime import date
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from dialogue_engine import state as states
@@ -20,6 +21,10 @@ class Context(Struct, frozen=True):
     dialogue: str = ""
     # The services that the turn is about, where the protocol tells the tracker.
     frames: tuple[str, ...] = ()
+    # Whether the user's turns come from a corpus, which cannot answer what the system asks.
+    is_replay: bool = False
+    # The day that "tomorrow" counts from.
+    today: date = field(default_factory=date.today)
 
     @property
     def previous_state(self) -> State:

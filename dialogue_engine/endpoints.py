@@ -18,10 +18,10 @@ from dialogue_engine.dialogue import ModelCall, TurnType
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import parse_json
 from dialogue_engine.language.cues import label_replies, label_requests
-from dialogue_engine.methods.reading import chitchat_turn, task_turn
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.rows import acts_in, with_rows
 from dialogue_engine.systems import Endpoint
+from dialogue_engine.tracking import chitchat_turn, task_turn
 
 PROTOCOL = 1
 MAX_REPLY_BYTES = 256 * 1024

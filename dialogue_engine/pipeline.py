@@ -1,4 +1,4 @@
-"""tracker -> lookup -> policy -> responder.
+"""tracker -> checks -> lookup -> policy -> responder.
 
 Stages keep no state and work on lists: a chat is a batch of the turns that are waiting, and an
 evaluation advances many dialogues in step.
@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from dialogue_engine.checks import checked
 from dialogue_engine.context import Context
 from dialogue_engine.lookup import look_up
 from dialogue_engine.packs.pack import Pack
@@ -22,12 +23,15 @@ class Pipeline:
     tracker: Stage
     policy: Stage
     responder: Stage
+    # An endpoint's state stays as it gave it, so that the figures are its own.
+    is_checked: bool = True
 
     def __call__(self, contexts: Sequence[Context]) -> list[Context]:
         return self.reply(self.track(contexts))
 
     def track(self, contexts: Sequence[Context]) -> list[Context]:
-        return _timed("tracker", self.tracker, contexts)
+        tracked = _timed("tracker", self.tracker, contexts)
+        return [checked(c, self.pack) for c in tracked] if self.is_checked else tracked
 
     def reply(self, contexts: Sequence[Context]) -> list[Context]:
         """Run the stages that follow the tracker. Only these can book."""

@@ -40,7 +40,8 @@ def replay(
                 histories[i],
                 Turn(turn.utterance),
                 dialogues[i].id,
-                (*(turn.intents or ()),) * tells_frames,
+                tuple(turn.intents or ()) if tells_frames else (),
+                is_replay=True,
             )
             for i, turn in zip(active, gold, strict=True)
         ]

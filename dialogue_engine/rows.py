@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
-from dialogue_engine.lookup import stated_wishes
+from dialogue_engine.lookup import stated
 from dialogue_engine.memory import recall
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.search import matches
 from dialogue_engine.values import normalise
 
-_OF_A_ROW = ("inform", "recommend", "offerbook", "offermove", "book", "amend", "unknown")
+_OF_A_ROW = ("inform", "recommend", "invite", "offerbook", "offermove", "book", "amend", "unknown")
 
 
 def with_rows(acts: Sequence[Act], context: Context, pack: Pack) -> tuple[Act, ...]:
@@ -63,7 +63,7 @@ def _stated(act: Act, response: str, pack: Pack) -> Iterator[Act]:
 
 
 def _named(act: Act, context: Context, pack: Pack) -> int | None:
-    """Names need not be unique, so a row that also meets the wishes comes first."""
+    """Names need not be unique, so a row that also meets the constraints comes first."""
     name = {act.slot: pack.snap(act.service, act.slot, act.value) or act.value}
-    wishes = stated_wishes(context.state, pack, act.service) | name
-    return next(iter(matches(pack, act.service, wishes) or matches(pack, act.service, name)), None)
+    wanted = stated(context.state, pack, act.service, context.today) | name
+    return next(iter(matches(pack, act.service, wanted) or matches(pack, act.service, name)), None)

@@ -58,11 +58,12 @@ def assemble(system: System, pack: Pack, desk: Desk, models: ModelStore) -> Pipe
 
         tracker = EndpointStage(system.tracker, pack)
         if system.tracker.is_whole:
-            return Pipeline(pack, tracker, list, list)
+            return Pipeline(pack, tracker, list, list, is_checked=False)
     chooser = system.policy and runner(system.policy, pack, models)
     return Pipeline(
         pack,
         tracker,
         GroundedPolicy(chooser, pack, desk) if chooser else RulePolicy(pack, desk),
         runner(system.responder, pack, models) if system.responder else TemplateResponder(pack),
+        is_checked=isinstance(system.tracker, Part),
     )

@@ -7,9 +7,10 @@ from functools import lru_cache
 from dialogue_engine import state as states
 from dialogue_engine.acts import Act
 from dialogue_engine.files import Files
+from dialogue_engine.language.times import clock
 from dialogue_engine.schema import Schema, Service, Slot
 from dialogue_engine.state import State, Triple
-from dialogue_engine.values import ALTERNATIVE, DONTCARE, clock, normalise
+from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise
 
 CREDIT = (
     "MultiWOZ: Budzianowski et al. 2018; Eric et al. 2020 (2.1); Zang et al. 2020 (2.2); "

@@ -10,7 +10,8 @@ from dialogue_engine.methods.patterns.evidence import ruled_out
 from dialogue_engine.methods.patterns.references import resolved, subject_of_question
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import Service
-from dialogue_engine.state import State, Triple
+from dialogue_engine.state import Triple
+from dialogue_engine.tracking import task_turn
 
 
 def allowed(items: Iterable[Triple], pack: Pack) -> Iterator[Triple]:
@@ -30,14 +31,6 @@ def intent_acts(context: Context, service: Service, intent: str) -> list[Act]:
     return [Act(service.name, "inform"), *([general("book")] if books else [])]
 
 
-def task_turn(context: Context, state: State, acts: Iterable[Act], **fields: object) -> Context:
-    """Fill in a task turn. Each value that it sets is also an act of informing."""
-    changed = states.changes(context.previous_state, state)
-    informed = [Act(service, "inform", slot, value) for service, slot, value in changed if value]
-    user_acts = tuple(dict.fromkeys([*informed, *acts]))
-    return context.having(type="task", user_acts=user_acts, state=state, **fields)
-
-
 def with_references(context: Context, pack: Pack) -> Context:
     """Add to a task turn what its "there" or "the same area" stands for, and what it refuses."""
     if subject := subject_of_question(context, pack):
@@ -55,8 +48,3 @@ def with_references(context: Context, pack: Pack) -> Context:
     acts += [Act(service, "exclude", slot, value) for service, slot, value in refused]
     own = (act for act in context.turn.user_acts or () if not act.value)
     return task_turn(context, states.update(context.state, items), [*own, *acts])
-
-
-def chitchat_turn(context: Context, acts: Iterable[Act] = (), **fields: object) -> Context:
-    state = context.previous_state
-    return context.having(type="chitchat", user_acts=tuple(acts), state=state, **fields)

@@ -32,6 +32,8 @@ class Demand(Struct, frozen=True):
 
 
 class Desk(Protocol):
+    def has_room(self, dialogue: str, booking: Booking) -> bool: ...
+
     def book(self, dialogue: str, booking: Booking) -> bool:
         """Make the booking, or change the one with its reference. False if there is no room."""
 
@@ -44,8 +46,11 @@ class RehearsalDesk:
     def __init__(self, pack: Pack) -> None:
         self._pack = pack
 
-    def book(self, dialogue: str, booking: Booking) -> bool:
+    def has_room(self, dialogue: str, booking: Booking) -> bool:
         return has_room(self._pack, booking, [])
+
+    def book(self, dialogue: str, booking: Booking) -> bool:
+        return self.has_room(dialogue, booking)
 
     def cancel(self, dialogue: str, ref: str) -> None:
         """Nothing was kept, so there is nothing to free."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from inflection import singularize
 
 from dialogue_engine.errors import InputError
+from dialogue_engine.language.words import words
 from dialogue_engine.packs.defaults import key_column
 from dialogue_engine.packs.pack import CAPACITY
 from dialogue_engine.packs.phrases import spaced
@@ -13,7 +14,7 @@ from dialogue_engine.packs.roles import role_of
 from dialogue_engine.packs.sheets import Sheet
 from dialogue_engine.packs.tables import UNKNOWN
 from dialogue_engine.schema import Intent, Service, Slot
-from dialogue_engine.values import normalise, words
+from dialogue_engine.values import normalise
 
 _MOST_CATEGORIES = 8
 _QUANTITY = Slot("quantity", "how many to reserve")

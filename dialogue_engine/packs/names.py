@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from dialogue_engine.values import normalise, words
+from dialogue_engine.language.words import words
+from dialogue_engine.values import normalise
 
 _LONGEST_NAME = 9
 _SIMILAR, _OWN_SIMILAR = 88, 75

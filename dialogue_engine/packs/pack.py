@@ -7,14 +7,20 @@ from itertools import chain
 from msgspec import Struct
 from rapidfuzz import fuzz, process
 
+from dialogue_engine.language.dates import WEEKDAYS
+from dialogue_engine.language.times import clock
+from dialogue_engine.language.words import words
 from dialogue_engine.packs.names import Name, NameIndex
-from dialogue_engine.packs.settings import ServiceSettings, Settings, SlotSettings, Wording
+from dialogue_engine.packs.settings import Kind, ServiceSettings, Settings, SlotSettings, Wording
 from dialogue_engine.schema import Schema
-from dialogue_engine.values import DONTCARE, clock, normalise, words
+from dialogue_engine.values import DONTCARE, normalise
 
 Row = dict[str, str]
 CAPACITY = "capacity"
+# Between the items of a cell in a column of lists.
+LIST_SEPARATOR = ","
 
+_NEVER_SEARCHED = ("stock", "availability", "bookkeeping")
 _PLAIN_SERVICE, _PLAIN_SLOT = ServiceSettings(), SlotSettings()
 
 
@@ -43,6 +49,34 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
     def key(self, service: str) -> str:
         """Return the column that identifies a row to the user, or "" without a table."""
         return self.service(service).key or default_key(self.columns.get(service, ()))
+
+    @lru_cache(maxsize=4096)  # noqa: B019 - packs are few, and live as long as the process
+    def kind(self, service: str, slot: str) -> Kind:
+        """Return a slot's kind: the one that is set, or else the one that its values show."""
+        if (kind := self.slot(service, slot).kind) != "text":
+            return kind
+        if slot == self.key(service):
+            return "name"
+        listed = self.schema[service].slot[slot].possible_values
+        return "weekday" if listed and {*map(normalise, listed)} <= {*WEEKDAYS} else "text"
+
+    @lru_cache(maxsize=1024)  # noqa: B019
+    def settable(self, service: str) -> tuple[str, ...]:
+        """Return the slots that a state can hold: the schema's own, and any column to search by."""
+        searched = (
+            slot
+            for slot in self.columns.get(service, ())
+            if slot != CAPACITY and self.kind(service, slot) not in _NEVER_SEARCHED
+        )
+        return tuple(dict.fromkeys([*self.schema[service].state_slots, *searched]))
+
+    def starts(self, service: str) -> list[str]:
+        """Return the columns that say when a row starts, such as a train's time to leave."""
+        return [
+            slot
+            for slot in self.columns.get(service, ())
+            if (self.kind(service, slot), self.slot(service, slot).bound) == ("time", "lower")
+        ]
 
     @cached_property
     def without_tables(self) -> "Pack":
@@ -75,7 +109,7 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
                     ordinary += {row.get(slot, "") for row in rows}
         return NameIndex(names, ordinary)
 
-    @lru_cache(maxsize=1024)  # noqa: B019 - packs are few, and live as long as the process
+    @lru_cache(maxsize=1024)  # noqa: B019
     def choices(self, service: str, slot: str) -> dict[str, str]:
         """Return the values known for a slot, by their normalised form."""
         if self.slot(service, slot).kind == "place":
@@ -83,6 +117,8 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
             values = [row.get(self.key(s), "") for s in named for row in self.tables[s]]
         else:
             values = [row.get(slot, "") for row in self.tables.get(service, ())]
+        if self.slot(service, slot).kind == "list":
+            values = [part.strip() for value in values for part in value.split(LIST_SEPARATOR)]
         values += self.schema[service].slot[slot].possible_values
         return {key: value for value in values if (key := normalise(value))}
 

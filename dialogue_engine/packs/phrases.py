@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from functools import lru_cache
 
 from inflection import pluralize, singularize
 
+from dialogue_engine import constraints as typed
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.settings import Phrase
-from dialogue_engine.values import normalise
+from dialogue_engine.values import ALTERNATIVE, normalise
 
 _SMALL_WORDS = {"a", "and", "at", "by", "de", "del", "in", "of", "on", "the", "to"}
 _WEEKDAY = re.compile(r"\b(mon|tues|wednes|thurs|fri|satur|sun)day\b")
@@ -16,6 +18,9 @@ _ON_A_RELATIVE_DAY = re.compile(r"^on (?=(today|tonight|tomorrow|next|this)\b)",
 # The adjective that says what kind of thing it is stands next to the noun: "a large road bike".
 _KINDS = ("type", "kind", "category", "genre", "cuisine", "style")
 _BY_NUMBER = re.compile(r"\{(\w+)/(\w+)\}")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_BOUNDS = {">": "over", ">=": "at least", "<": "under", "<=": "at most"}
+_TIME_BOUNDS = {">": "after", ">=": "no earlier than", "<": "before", "<=": "no later than"}
 _VOWEL_SOUND = re.compile(r"(?!eu|uni|one\b)[aeiou]|8|1[18]\b|hour", re.IGNORECASE)
 
 
@@ -39,8 +44,7 @@ def spaced(name: str) -> str:
 @lru_cache(maxsize=256)
 def nouns_of(service: str, pack: Pack) -> str:
     """Return a pattern for what users call a service."""
-    phrases = Phrases(pack, service)
-    nouns = {service.lower(), phrases.noun, phrases.plural, *pack.wording.nouns.get(service, ())}
+    nouns = Phrases(pack, service).nouns
     return "|".join(map(re.escape, sorted(nouns, key=lambda noun: (-len(noun), noun))))
 
 
@@ -53,6 +57,12 @@ class Phrases:
         self.noun = about.noun or singularize(spaced(service))
         self.plural = about.plural or pluralize(self.noun)
 
+    @property
+    def nouns(self) -> set[str]:
+        """What users call the service."""
+        others = self.pack.wording.nouns.get(self.service, ())
+        return {self.service.lower(), self.noun, self.plural, *others}
+
     def label(self, slot: str) -> str:
         return self.pack.slot(self.service, slot).label or spaced(slot)
 
@@ -62,6 +72,11 @@ class Phrases:
             return f"[{slot}]"
         if value in about.say:
             return about.say[value]
+        if ALTERNATIVE in value:
+            return listing([self.value(slot, each) for each in value.split(ALTERNATIVE)], "or")
+        if about.kind == "date" and _ISO_DATE.fullmatch(value):
+            day = date.fromisoformat(value)
+            return f"{day:%A} {day.day} {day:%B %Y}"
         if about.kind == "time" and value.startswith("24:"):
             return f"00{value[2:]}"
         if about.case == "upper":
@@ -71,8 +86,19 @@ class Phrases:
             return capitalised("".join(parts))
         return _WEEKDAY.sub(lambda day: day[0].title(), value)
 
+    def constraint(self, slot: str, text: str) -> str:
+        """Return a typed constraint in words, such as "under 20" or "other than north"."""
+        clauses = [c for c in typed.parse(text) if c.operator not in typed.ORDERS]
+        is_time = self.pack.slot(self.service, slot).kind in ("time", "date") or ":" in text
+        openings = (_TIME_BOUNDS if is_time else _BOUNDS) | {"=": "", "!=": "other than"}
+        if [clause.operator for clause in clauses] == [">=", "<="]:
+            return "between " + listing([self.value(slot, clause.value) for clause in clauses])
+        return listing([f"{openings[o]} {self.value(slot, v)}".strip() for o, v in clauses])
+
     def fill(self, phrase: Phrase, slot: str, value: str) -> str:
         """Put a value into a phrase. Gives "" if there is no phrase for it."""
+        if not typed.is_plain(value):
+            return ""
         template = phrase.get(value.lower(), "") if isinstance(phrase, dict) else phrase
         shown = self.value(slot, value)
         template = _BY_NUMBER.sub(lambda m: m[1] if normalise(value) == "1" else m[2], template)
@@ -85,7 +111,9 @@ class Phrases:
         for slot, value in self._in_order(slots):
             about = self.pack.slot(self.service, slot)
             phrase = self.fill((wished and about.wish) or about.after, slot, value)
-            phrase = phrase or f"with {self.label(slot)} {self.value(slot, value)}"
+            if not (shown := self.constraint(slot, value)):
+                continue  # An order alone describes no row.
+            phrase = phrase or f"with {self.label(slot)} {shown}"
             word, _, rest = phrase.partition(" ")
             if word == opening == "with":
                 phrase = f"and {rest}"
@@ -100,7 +128,7 @@ class Phrases:
         before, after, noun = [], {}, self.plural if plural else self.noun
         for slot, value in sorted(self._in_order(slots), key=lambda s: s[0].endswith(_KINDS)):
             about = self.pack.slot(self.service, slot)
-            if about.is_noun:
+            if about.is_noun and typed.is_plain(value):
                 noun = self.value(slot, value)
                 noun = pluralize(noun) if plural and not self._placeholders else noun
             elif phrase := self.fill(about.before, slot, value):

@@ -6,9 +6,10 @@ from typing import Literal
 
 from inflection import singularize
 
+from dialogue_engine.language.times import clock
 from dialogue_engine.packs.phrases import spaced
 from dialogue_engine.schema import Slot
-from dialogue_engine.values import clock, normalise
+from dialogue_engine.values import normalise
 
 Role = Literal[
     "switch", "time", "date", "party", "length", "count", "price", "rating", "origin",

@@ -1,79 +1,106 @@
-"""Searching a service's table for what the user wishes."""
+"""Searching a service's table for the rows that meet a user's constraints."""
 
 import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from dialogue_engine.packs.pack import Pack, Row
-from dialogue_engine.values import alternatives, minutes, normalise
+import numpy as np
 
-Wishes = dict[str, str]
+from dialogue_engine import constraints as typed
+from dialogue_engine.constraints import EQUALS, EXCLUDES, HIGHEST, LOWER_BOUNDS, ORDERS, Clause
+from dialogue_engine.language.times import DAY
+from dialogue_engine.packs.columns import Mask, Ranks, column
+from dialogue_engine.packs.pack import LIST_SEPARATOR, Pack
+from dialogue_engine.values import first
 
-_DAY = 24 * 60
+# By slot, each as the state spells it.
+Constraints = dict[str, str]
 
-
-def matches(pack: Pack, service: str, wishes: Wishes) -> list[int]:
-    """Return the rows that meet every wish, best first: the closest to the user's bounds."""
-    rows = set(range(len(pack.tables[service])))
-    bounds = _bounds(pack, service, wishes)
-    for slot in wishes.keys() - bounds.keys():
-        rows &= _having(pack, service, slot, wishes[slot])
-    margins = {row: [margin(row) for margin in bounds.values()] for row in sorted(rows)}
-    return sorted((r for r in margins if min(margins[r], default=0) >= 0), key=margins.__getitem__)
+BOUND_OPERATORS = {"lower": ">=", "upper": "<="}
 
 
-def missed(pack: Pack, service: str, wishes: Wishes, row: int) -> list[str]:
-    """Return the wishes that a row does not meet."""
-    bounds = _bounds(pack, service, wishes)
-    return [
-        slot
-        for slot, wish in wishes.items()
-        if (
-            bounds[slot](row) < 0
-            if slot in bounds
-            else row not in _having(pack, service, slot, wish)
-        )
-    ]
+def clauses(pack: Pack, service: str, slot: str, text: str) -> typed.Constraint:
+    """Return a constraint's clauses. Where a slot has a `bound`, a plain value is that bound."""
+    if (bound := pack.slot(service, slot).bound) and text and typed.is_plain(text):
+        return (Clause(BOUND_OPERATORS[bound], first(text)),)
+    return typed.parse(text)
 
 
-def nearest(pack: Pack, service: str, wishes: Wishes, excluded: set[int]) -> list[int]:
-    """Return the rows that miss the fewest wishes, and none that a search must have."""
+def applies(pack: Pack, service: str, slot: str, text: str) -> bool:
+    """Whether the table can be searched by a constraint: a bound needs an order, for one."""
+    if slot not in pack.columns.get(service, ()):
+        return False
+    cells = column(pack, service, slot)
+    return all(
+        cells.is_ordered if operator in ORDERS else not math.isnan(cells.rank(value))
+        for operator, value in clauses(pack, service, slot, text)
+        if operator not in (EQUALS, EXCLUDES)
+    )
+
+
+def order_of(constraints: Constraints) -> tuple[str, str] | None:
+    """Return the slot that the rows are to be ordered by, and which end comes first."""
+    orders = (
+        (slot, clause.operator)
+        for slot, text in constraints.items()
+        for clause in typed.parse(text)
+        if clause.operator in ORDERS
+    )
+    return next(orders, None)
+
+
+def matches(pack: Pack, service: str, constraints: Constraints) -> list[int]:
+    """Return the rows that meet every constraint, best first."""
+    meets = np.ones(len(pack.tables[service]), np.bool_)
+    for slot in constraints:
+        meets &= _meeting(pack, service, constraints, slot)
+    rows = np.flatnonzero(meets)
+    if keys := [key[rows] for key in _sort_keys(pack, service, constraints)]:
+        rows = rows[np.lexsort(keys[::-1])]
+    return rows.tolist()
+
+
+def missed(pack: Pack, service: str, constraints: Constraints, row: int) -> list[str]:
+    """Return the slots whose constraints a row does not meet."""
+    return [slot for slot in constraints if not _meeting(pack, service, constraints, slot)[row]]
+
+
+def nearest(pack: Pack, service: str, constraints: Constraints, excluded: set[int]) -> int | None:
+    """Return the row that misses the fewest constraints, but none that a search must have."""
+    firm = (*pack.schema[service].required_to_search, pack.key(service))
     narrow = pack.service(service).narrow
-    firm = {s: wishes[s] for s in pack.schema[service].required_to_search if s in wishes}
-    bounds = _bounds(pack, service, wishes)
-    # The first slot that is worth asking about is the last that a user would give up.
-    weight = {slot: len(narrow) - index for index, slot in enumerate(narrow)}
-
-    def cost(row: int) -> tuple[float, ...]:
-        misses = missed(pack, service, wishes, row)
-        distance = sum(
-            -bounds[s](row) if s in bounds else _distance(pack, service, s, wishes, row)
-            for s in misses
-        )
-        return len(misses), sum(weight.get(slot, 0) for slot in misses), distance
-
-    costs = {row: cost(row) for row in matches(pack, service, firm) if row not in excluded}
-    ranked = sorted(costs, key=costs.__getitem__)
-    # A row that meets no wish at all is near to nothing.
-    return [row for row in ranked if costs[row][0] == costs[ranked[0]][0] < len(wishes)]
-
-
-def _distance(pack: Pack, service: str, slot: str, wishes: Wishes, row: int) -> float:
-    """How far a row's value is from a wish: by number, by the clock, or in the schema's list."""
-    listed = list(map(normalise, pack.schema[service].slot[slot].possible_values))
-    pair = [normalise(each.get(slot, "")) for each in (wishes, pack.tables[service][row])]
-    gap = abs(_column(pack, service, slot)[row] - _amount(pack, service, slot, wishes))
-    if math.isnan(gap) and set(pair) <= set(listed):
-        return abs(listed.index(pair[0]) - listed.index(pair[1]))
-    return 0 if math.isnan(gap) else gap
+    size = len(pack.tables[service])
+    misses, weights, gaps = np.zeros(size), np.zeros(size), np.zeros(size)
+    misses[list(excluded)] = math.inf
+    for slot, text in constraints.items():
+        fails = ~_meeting(pack, service, constraints, slot)
+        misses[fails] += math.inf if slot in firm else 1
+        # The first slot that is worth asking about is the last that a user would give up.
+        weights[fails] += len(narrow) - narrow.index(slot) if slot in narrow else 0
+        cells = column(pack, service, slot)
+        wanted = [cells.rank(first(c.value)) for c in clauses(pack, service, slot, text)]
+        if known := [rank for rank in wanted if not math.isnan(rank)]:
+            gap = np.min([abs(cells.ranks[fails] - rank) for rank in known], axis=0)
+            gaps[fails] += np.nan_to_num(gap, nan=math.inf)
+    fewest = np.flatnonzero(misses == misses.min())
+    best = int(fewest[np.lexsort((gaps[fewest], weights[fewest]))[0]])
+    # A row that meets no constraint at all is near to nothing, unless a bound shows how near.
+    is_near = misses[best] < len(constraints) or (misses[best] == 1 and _has_bound(constraints))
+    return best if is_near else None
 
 
 def spread(pack: Pack, service: str, slot: str, rows: Sequence[int]) -> Counter[str]:
     """Count the values that some rows have for a slot."""
-    table = pack.tables[service]
-    return Counter(table[row][slot] for row in rows if slot in table[row])
+    cells = column(pack, service, slot)
+    codes, counts = np.unique(cells.codes[rows], return_counts=True)
+    is_list = pack.kind(service, slot) == "list"
+    found: Counter[str] = Counter()
+    for code, count in zip(codes.tolist(), counts.tolist(), strict=True):
+        value = cells.values[code]
+        for part in value.split(LIST_SEPARATOR) if is_list else [value]:
+            found[part.strip()] += count
+    del found[""]
+    return found
 
 
 def information(counts: Counter[str]) -> float:
@@ -82,53 +109,50 @@ def information(counts: Counter[str]) -> float:
     return sum(count / total * math.log2(total / count) for count in counts.values())
 
 
-def _having(pack: Pack, service: str, slot: str, wish: str) -> set[int]:
-    index = _index(pack, service, slot)
-    found = [index[key] for key in alternatives(wish) if key in index]
-    return found[0] if len(found) == 1 else set().union(*found)
+def _has_bound(constraints: Constraints) -> bool:
+    return any(c.operator in typed.BOUNDS for t in constraints.values() for c in typed.parse(t))
 
 
-@lru_cache(maxsize=512)
-def _index(pack: Pack, service: str, slot: str) -> dict[str, set[int]]:
-    index = defaultdict(set)
-    for number, row in enumerate(pack.tables[service]):
-        index[normalise(row.get(slot, ""))].add(number)
-    return dict(index)
+def _meeting(pack: Pack, service: str, constraints: Constraints, slot: str) -> Mask:
+    """An unknown cell meets no value and no bound, and is not excluded either."""
+    cells = column(pack, service, slot)
+    meets = np.ones(len(cells.codes), np.bool_)
+    for operator, value in clauses(pack, service, slot, constraints[slot]):
+        if operator == EQUALS:
+            meets &= cells.having(value)
+        elif operator == EXCLUDES:
+            meets &= ~cells.having(value)
+        elif operator not in ORDERS:
+            margin = _margin(pack, service, constraints, slot, Clause(operator, value))
+            meets &= margin >= 0 if operator.endswith("=") else margin > 0
+    return meets
 
 
-def _bounds(pack: Pack, service: str, wishes: Wishes) -> dict[str, Callable[[int], float]]:
-    """For each bound among the wishes, by how much a row clears it. Lower bounds come first."""
-
-    def margin(slot: str, sign: int) -> Callable[[int], float]:
-        limit, column = _amount(pack, service, slot, wishes), _column(pack, service, slot)
-        return lambda row: (
-            -math.inf if math.isnan(gap := sign * (column[row] - limit)) else gap  # Unknown fails.
+def _margin(pack: Pack, service: str, constraints: Constraints, slot: str, bound: Clause) -> Ranks:
+    """Return by how much each row clears a bound."""
+    cells = column(pack, service, slot)
+    limit = cells.rank(bound.value)
+    if pack.kind(service, slot) == "time" and pack.slot(service, slot).bound == "upper":
+        # An end at midnight, or before the start that is asked for, is on the next day.
+        starts = (
+            column(pack, service, start).rank(first(constraints.get(start, "")))
+            for start in pack.starts(service)
         )
-
-    return {
-        slot: margin(slot, sign)
-        for bound, sign in (("lower", 1), ("upper", -1))
-        for slot in wishes
-        if pack.slot(service, slot).bound == bound
-    }
+        if limit == 0 or any(limit < start for start in starts):
+            limit += DAY
+    return cells.ranks - limit if bound.operator in LOWER_BOUNDS else limit - cells.ranks
 
 
-@lru_cache(maxsize=512)
-def _column(pack: Pack, service: str, slot: str) -> list[float]:
-    return [_amount(pack, service, slot, row) for row in pack.tables[service]]
-
-
-def _amount(pack: Pack, service: str, slot: str, row: Row) -> float:
-    about = pack.slot(service, slot)
-    if about.kind != "time":
-        number = re.search(r"-?\d+(\.\d+)?", row.get(slot, "").replace(",", ""))
-        return float(number[0]) if number else math.nan
-    time = minutes(row.get(slot, ""))
-    if time is None:
-        return math.nan
-    if about.bound == "upper":
-        starts = (v for s, v in row.items() if pack.slot(service, s).bound == "lower")
-        # An end that comes before its start, or at midnight, is on the next day.
-        if time == 0 or any(time < (minutes(start) or 0) for start in starts):
-            return time + _DAY
-    return time
+def _sort_keys(pack: Pack, service: str, constraints: Constraints) -> Iterator[Ranks]:
+    """Rows go by the order that was asked for, and then by how close they are to the bounds."""
+    if order := order_of(constraints):
+        ranks = column(pack, service, order[0]).ranks
+        yield -ranks if order[1] == HIGHEST else ranks
+    bounds = [
+        (clause.operator not in LOWER_BOUNDS, slot, clause)
+        for slot, text in constraints.items()
+        for clause in clauses(pack, service, slot, text)
+        if clause.operator in typed.BOUNDS
+    ]
+    for _, slot, clause in sorted(bounds):
+        yield _margin(pack, service, constraints, slot, clause)

@@ -1,11 +1,13 @@
 """Reading a service's table, and checking it against the schema."""
 
 from dialogue_engine.errors import InputError
+from dialogue_engine.language.times import clock
+from dialogue_engine.language.words import words
 from dialogue_engine.packs.pack import CAPACITY, Row
 from dialogue_engine.packs.settings import ServiceSettings
 from dialogue_engine.packs.sheets import MAX_ROWS, Sheet
 from dialogue_engine.schema import Service
-from dialogue_engine.values import clock, normalise, words
+from dialogue_engine.values import normalise
 
 UNKNOWN = {"", "?", "n/a", "nan", "-"}
 

@@ -1,162 +1,207 @@
-"""The rule policy's bookings: only what the user asked for or confirmed, with every slot."""
+"""Putting a booking, or a change to one, together until it can be read back."""
 
 from msgspec.structs import replace
 
-from dialogue_engine.acts import Act
-from dialogue_engine.packs.booking import Booking, Desk, reference
+from dialogue_engine import referring
+from dialogue_engine.memory import Step
+from dialogue_engine.packs import search
+from dialogue_engine.packs.booking import Booking
+from dialogue_engine.policy import confirming, details
 from dialogue_engine.policy.move import Move
-from dialogue_engine.values import ALTERNATIVE, DONTCARE, first, normalise
+from dialogue_engine.values import ALTERNATIVE, is_single, normalise
+
+# With these, the user wants another row.
+SECOND_THOUGHTS = ("reqalts", "earlier", "later", "back", "select")
 
 
-def cancel(move: Move, desk: Desk) -> None:
-    thread = move.thread
-    is_midway = thread.question is not None and thread.question.intent == "request"
-    if not thread.bookings:
-        is_open = is_midway or (thread.offer is not None and not thread.declined)
-        move.say("drop" if is_open else "nocancel")
-        return
-    desk.cancel(move.context.dialogue, thread.bookings[-1].ref)
-    move.say("cancel", value=thread.bookings[-1].ref)
-
-
-def advance(move: Move, row: int | None, desk: Desk) -> None:
-    """Take the next step towards booking `row`, which is None for a service without a table."""
-    thread, details = move.thread, _details(move, row)
-    held = thread.bookings[-1] if thread.bookings else None
-    if held and held.row == row and not _is_new_trip(move, held, details):
-        differs = any(normalise(held.details.get(s, "")) != normalise(details[s]) for s in details)
-        if differs and move.changed:
-            _book(move, replace(held, details=_with_one_time(move, held, details)), "amend", desk)
-        return
-    moves = held is not None and not thread.keeps_booking and not _is_new_trip(move, held, details)
-    refuses = "negate" in move.replies and "book" not in move.replies and _is_about(move, row)
-    if refuses and move.changed <= {move.pack.key(move.service)}:
-        move.say("drop")
-        return
-    if not _agreed(move, row, needs_yes=moves or (held is not None and row is None)):
-        is_new = row != thread.offer or move.changed or (row is None and not move.requested)
-        if is_new or not thread.declined:
-            _propose(move, row, details, "offermove" if moves else "offerbook")
-        return
-    complete(move, row, desk, held if moves else None)
-
-
-def complete(move: Move, row: int | None, desk: Desk, moved: Booking | None = None) -> None:
-    """Book a row that is agreed on, or ask for what the booking still lacks."""
-    details = _details(move, row)
-    # A policy may choose to book what is booked already. That changes it, and adds nothing.
-    same = (b for b in move.thread.bookings if b.row == row and not _is_new_trip(move, b, details))
-    held = moved or next(same, None)
-    if slot := _missing(move, details):
-        # Asked again, it lists what the answer can be, in case the user's was not among them.
-        about = move.pack.schema[move.service].slot[slot]
-        lists = slot in move.thread.asked and about.is_categorical
-        move.ask("request", slot, ALTERNATIVE.join(about.possible_values * lists), row)
-    elif held:
-        _book(
-            move, replace(held, row=row, details=details | _assigned(move, held.ref)), "amend", desk
-        )
-    else:
-        ref = reference(move.context.dialogue, len(move.context.history), move.service)
-        _book(move, Booking(ref, move.service, row, details | _assigned(move, ref)), "book", desk)
-
-
-def _is_about(move: Move, row: int | None) -> bool:
-    question = move.thread.question
-    return question is not None and question.row == row
-
-
-def _agreed(move: Move, row: int | None, needs_yes: bool) -> bool:
-    """Whether the user has asked for, or said yes to, a booking of this very row."""
-    question, key = move.thread.question, move.pack.key(move.service)
-    is_under_way = question is not None and (question.intent, question.row) == ("request", row)
-    if "negate" in move.replies and "book" not in move.replies:
-        # "No, three people" corrects a detail; it is no reason to book at once.
-        return is_under_way
-    if is_under_way or (_is_about(move, row) and move.replies & {"affirm", "book"}):
-        return True
-    if needs_yes:
-        return False
-    gave_details = bool(move.changed - set(move.pack.columns.get(move.service, ())))
-    implied = row is None or gave_details or "ref" in move.requested
-    # Once the user has declined or cancelled, nothing short of "book it" will do.
-    has_declined = move.thread.declined and row == move.thread.offer
-    asked = "book" in move.replies or (implied and not has_declined)
-    return asked and (row == move.thread.offer or (key in move.changed and _is_named(move, row)))
-
-
-def _is_named(move: Move, row: int | None) -> bool:
-    key = move.pack.key(move.service)
-    return normalise(move.slots.get(key, "")) == normalise(move.facts(row).get(key, "?"))
-
-
-def _details(move: Move, row: int | None) -> dict[str, str]:
-    """Return what is known of the booking: from the row where it has a say, else the state."""
-    pack, service, facts = move.pack, move.service, move.facts(row)
-    intent = pack.schema[service].booking
-    assert intent is not None
-    wanted = [pack.key(service), *intent.required_slots, *intent.optional_slots]
-    given = {s: pack.snap(service, s, first(move.slots[s])) for s in wanted if s in move.slots}
-    details = {slot: facts.get(slot) or given.get(slot) or "" for slot in wanted}
-    return {
-        slot: value
-        for slot, value in details.items()
-        if normalise(value) not in ("", DONTCARE)
-        and not (pack.slot(service, slot).kind == "number" and not normalise(value).strip("0"))
-    }
-
-
-def _missing(move: Move, details: dict[str, str]) -> str | None:
-    intent, one_of = move.pack.schema[move.service].booking, move.pack.service(move.service).one_of
-    assert intent is not None
-    missing = [slot for slot in intent.required_slots if slot not in details]
-    ends = _ends(move, details)
-    if len(ends) > len({normalise(details[slot]) for slot in ends}):
-        # A journey to where it starts is a misunderstanding, at one end or the other.
-        missing.append(ends[move.thread.question == Act(move.service, "request", ends[0])])
-    if one_of and details.keys().isdisjoint(one_of):
-        missing.append(one_of[0])
-    return missing[0] if missing else None
-
-
-def _ends(move: Move, details: dict[str, str]) -> list[str]:
-    return [s for s in details if move.pack.slot(move.service, s).kind in ("place", "stop")]
-
-
-def _is_new_trip(move: Move, held: Booking, details: dict[str, str]) -> bool:
-    """A journey with two new ends, such as the way back, is a second booking and not a change."""
-    moved = [
-        s
-        for s in _ends(move, details)
-        if normalise(details[s]) != normalise(held.details.get(s, ""))
+def implied_draft(move: Move) -> Booking | None:
+    """Return the booking that the user is changing, though they have not said "change"."""
+    pack, memory, service = move.pack, move.memory, move.service
+    held, key = memory.held(service), pack.key(service)
+    is_new = move.wants("rebook") or (move.wants("book") and key in move.stated)
+    if (draft := referring.draft_of(memory, service)) and not is_new:
+        return draft
+    if not (held and move.stated) or move.wants("book", "rebook"):
+        return None
+    if referring.is_under_way(pack, memory, service):
+        return None
+    latest = next((b for b in held if b.ref in memory.named), held[-1])
+    if ends := details.ends(pack, service, latest.details):
+        # A journey with two new ends, such as the way back, is a second booking.
+        moved = [s for s in ends if s in move.stated and not _keeps(move, latest, s)]
+        return latest if len(moved) < 2 and latest.row == move.thread.offer else None
+    if move.stated <= {*move.columns}:
+        return None
+    same = [
+        booking
+        for booking in held
+        if (key in move.stated or booking.row == move.thread.offer)
+        and all(_keeps(move, booking, slot) for slot in move.stated & {*move.columns})
     ]
-    return len(moved) > 1
+    return latest if latest in same else next(reversed(same), None)
 
 
-def _with_one_time(move: Move, held: Booking, details: dict[str, str]) -> dict[str, str]:
-    """A new time to arrive replaces an old time to leave, and the other way round."""
-    one_of = set(move.pack.service(move.service).one_of)
-    stale = one_of - move.changed if held.row is None and one_of & move.changed else set()
-    return {slot: value for slot, value in (held.details | details).items() if slot not in stale}
+def needs_another_row(move: Move, draft: Booking) -> bool:
+    searched = move.stated & {*move.columns}
+    is_waiting = move.thread.draft is not None and move.thread.offer is None
+    is_moved = not all(_keeps(move, draft, slot) for slot in searched)
+    return is_moved or is_waiting or move.wants(*SECOND_THOUGHTS)
 
 
-def _propose(move: Move, row: int | None, details: dict[str, str], intent: str) -> None:
-    for slot, value in details.items():
-        if slot not in move.facts(row):
-            move.say("confirm", slot, value)
-    move.ask(intent, row=row)
+def edit(move: Move, draft: Booking) -> Booking:
+    """Return a booking with the details that the user has just given."""
+    new = details.given(move.pack, move.service, move.slots, move.context.today)
+    edited = move.stated - {*move.columns}
+    # A new time to arrive replaces an old time to leave, and the other way round.
+    one_of = {*move.pack.service(move.service).one_of}
+    stale = edited | (one_of if one_of & edited else set())
+    kept = {slot: value for slot, value in draft.details.items() if slot not in stale}
+    return replace(draft, details=kept | {slot: new[slot] for slot in new if slot in edited})
 
 
-def _assigned(move: Move, ref: str) -> dict[str, str]:
-    slots = move.pack.service(move.service).slots
-    draw = sum(ref.encode())
-    return {s: about.assign[draw % len(about.assign)] for s, about in slots.items() if about.assign}
-
-
-def _book(move: Move, booking: Booking, intent: str, desk: Desk) -> None:
-    if desk.book(move.context.dialogue, booking):
-        move.say(intent, "ref", booking.ref, booking.row)
+def amend(move: Move, draft: Booking, row: int | None) -> None:
+    """Take the next step towards changing a booking, to `row` if that is another."""
+    own = {slot: value for slot, value in draft.details.items() if slot not in move.columns}
+    facts = details.of_row(move.pack, move.service, row)
+    move.draft = replace(draft, row=row, details=facts | own)
+    held = move.memory.bookings[draft.ref]
+    if (row, move.draft.details) != (held.row, held.details) or move.doubts:
+        propose(move, Step("amend", move.draft))
+    elif move.wants("change") and not move.stated:
+        move.statements += confirming.acts_of("held", held)
+        move.ask("request", row=row)
     else:
-        intent = "nobook"
-    for slot, value in booking.details.items():
-        move.say(intent, slot, value, booking.row)
+        move.draft = None
+        move.say("keep", value=held.ref)
+
+
+def advance(move: Move, row: int | None) -> None:
+    """Take the next step towards a new booking of `row`, which is None without a table."""
+    thread, booking = move.thread, new_booking(move, row)
+    held = move.memory.held(move.service)
+    same = [b for b in held if b.row == row and booking.details.items() <= b.details.items()]
+    if same and not move.wants("rebook") and not thread.is_booking:
+        if move.wants("book", "available") or move.stated - {*move.columns}:
+            move.statements += confirming.acts_of("held", same[-1])
+    elif move.wants("negate") and not move.wants("book") and _is_refusal(move, row):
+        move.say("drop")
+    elif _is_wanted(move, row):
+        propose(move, Step("book", booking))
+    elif row != thread.offer or move.stated or not thread.declined:
+        invite(move, booking)
+
+
+def invite(move: Move, booking: Booking) -> None:
+    """Ask whether to book: with a read-back if it is the first and nothing is lacking."""
+    is_ready = details.is_complete(move.pack, booking) and not move.doubts
+    if is_ready and not move.memory.held(move.service) and _has_room(move, booking):
+        move.question = confirming.read_back([Step("book", booking)])
+    else:
+        move.ask("invite", row=booking.row)
+
+
+def new_booking(move: Move, row: int | None) -> Booking:
+    pack, service = move.pack, move.service
+    own = details.given(pack, service, move.slots, move.context.today)
+    for slot in _superseded(move):
+        own.pop(slot, None)
+    return Booking("", service, row, details.of_row(pack, service, row) | own)
+
+
+def propose(move: Move, step: Step) -> None:
+    """Ask for what a booking still needs, or else read it back."""
+    booking, context = step.booking, move.context
+    if refuses_limits(move, booking.details, booking.row):
+        return
+    lacking = details.missing(move.pack, booking)
+    if slot := next((s for s in move.doubts if s not in move.columns), ""):
+        move.ask(
+            "clarify" if move.doubts[slot] else "request", slot, move.doubts[slot], booking.row
+        )
+    elif lacking:
+        _ask_for(move, booking, lacking)
+    elif not _has_room(move, booking):
+        move.draft = None
+        move.statements += confirming.no_room(booking)
+    elif context.is_replay:
+        move.draft = None
+        move.statements += confirming.carry_out(context, move.pack, move.desk, move.memory, [step])
+    else:
+        if move.wants("available"):
+            move.say("free", row=booking.row)
+        move.question = confirming.read_back([step])
+
+
+def refuses_limits(move: Move, given: dict[str, str], row: int | None) -> bool:
+    broken = list(details.broken_limits(move.pack, move.service, given, move.context.today))
+    for slot, allowed in broken:
+        move.say("limit", slot, allowed)
+    if broken:
+        move.ask("request", broken[0][0], row=row)
+    return bool(broken)
+
+
+def _ask_for(move: Move, booking: Booking, lacking: list[str]) -> None:
+    last = move.thread.question
+    # Of a journey's two ends, the one that was asked for last has been answered.
+    slot = next(
+        (s for s in lacking if not (last and s == last.slot and s in move.stated)), lacking[0]
+    )
+    value, about = booking.details.get(slot, ""), move.pack.schema[move.service].slot[slot]
+    if ALTERNATIVE in value and all(map(is_single, value.split(ALTERNATIVE))):
+        move.ask("clarify", slot, value, booking.row)
+        return
+    # Asked again, it lists what the answer can be, in case the user's was not among them.
+    lists = slot in move.thread.asked and about.is_categorical
+    move.ask("request", slot, ALTERNATIVE.join(about.possible_values) if lists else "", booking.row)
+
+
+def _has_room(move: Move, booking: Booking) -> bool:
+    return confirming.has_room(move.context, move.pack, move.desk, move.memory, booking)
+
+
+def _keeps(move: Move, booking: Booking, slot: str) -> bool:
+    """Whether a booking already is as the user now says of a slot."""
+    if booking.row is None or slot not in move.constraints:
+        return normalise(booking.details.get(slot, "")) == normalise(move.slots[slot])
+    if move.pack.slot(move.service, slot).bound or search.order_of({slot: move.slots[slot]}):
+        return search.matches(move.pack, move.service, move.constraints)[:1] == [booking.row]
+    return not search.missed(move.pack, move.service, {slot: move.constraints[slot]}, booking.row)
+
+
+def _is_refusal(move: Move, row: int | None) -> bool:
+    """ "No, three people" corrects a detail, and refuses nothing."""
+    question = move.thread.question
+    return bool(question and question.row == row and move.stated <= {move.pack.key(move.service)})
+
+
+def _is_wanted(move: Move, row: int | None) -> bool:
+    """Whether the user has shown that they want a booking, so that it is not merely offered."""
+    thread, key = move.thread, move.pack.key(move.service)
+    is_known = row == thread.offer or key in move.stated
+    if move.context.is_replay and not is_known:
+        return False
+    if move.wants("book", "rebook", "available"):
+        return True
+    if referring.is_under_way(move.pack, move.memory, move.service):
+        is_unasked = thread.question and thread.question.intent == "offerbook"
+        return not (move.context.is_replay and is_unasked) or move.wants("affirm") or _gives(move)
+    if move.wants("affirm") and thread.question and thread.question.intent == "invite":
+        return is_known
+    if row is None:
+        return bool(move.stated or move.heard("inform")) or not thread.declined
+    return is_known and (_gives(move) or ("ref" in move.requested and not thread.declined))
+
+
+def _gives(move: Move) -> bool:
+    return bool(move.stated - {*move.columns}) or "ref" in move.requested
+
+
+def _superseded(move: Move) -> set[str]:
+    """Of a time to leave and a time to arrive, the one that was given last stands."""
+    one_of, context = {*move.pack.service(move.service).one_of}, move.context
+    for turn in (context.turn, *reversed(context.history)) if one_of else ():
+        acts = [a for a in turn.user_acts or () if a.service == move.service and is_single(a.value)]
+        if said := one_of & {act.slot for act in acts} & move.slots.keys():
+            return one_of - said
+    return set()

@@ -2,56 +2,146 @@
 
 from collections import Counter
 
-from dialogue_engine import lookup
+from dialogue_engine import constraints as typed
+from dialogue_engine import lookup, referring
+from dialogue_engine.language.words import words
 from dialogue_engine.packs import search
-from dialogue_engine.packs.search import Wishes
+from dialogue_engine.packs.search import Constraints
+from dialogue_engine.policy import details
 from dialogue_engine.policy.move import Move
-from dialogue_engine.values import ALTERNATIVE, DONTCARE, words
+from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise
 
 # With this many rows or fewer, offering one is quicker than another question.
 _FEW = 3
 _MOST_OPTIONS = 5
+_MOST_QUESTIONS = 2
 
 
 def choose_row(move: Move) -> int | None:
-    """Return the row that is on the table after this turn, adding the acts that put it there."""
-    pack, service, thread = move.pack, move.service, move.thread
-    wishes = lookup.wishes(move.context, pack, service)
-    rows = move.preferred(search.matches(pack, service, wishes))
-    key = pack.key(service)
-    is_named = key in wishes and (key in move.changed or thread.offer is None)
-    if thread.offer is not None and (wanted := move.replies & {"earlier", "later", "back"}):
-        return _neighbour(move, thread.offer, wishes, min(wanted))
-    if "reqalts" in move.replies and thread.offer is not None and not (is_named and rows):
-        return _another(move, wishes)
-    if thread.offer is not None and _still_stands(move, wishes, rows):
-        _tell_of_new_wishes(move, thread.offer)
+    """Return the row that is on offer after this turn, adding the acts that put it there."""
+    pack, service, thread, wanted = move.pack, move.service, move.thread, move.constraints
+    key, rows = pack.key(service), matching(move, wanted)
+    picked = referring.at_place(thread.listed or thread.shown, move.replies.get("select", ""))
+    if picked:
+        return offer(move, picked[0], {})
+    if thread.offer is not None and (ways := move.replies.keys() & {"earlier", "later", "back"}):
+        return _neighbour(move, thread.offer, min(ways))
+    is_named = key in wanted and (key in move.stated or thread.offer is None)
+    if move.wants("reqalts") and thread.offer is not None and not (is_named and rows):
+        return _another(move)
+    if thread.offer is not None and _still_stands(move, rows):
+        _tell_of_new_constraints(move, thread.offer)
         return thread.offer
-    if not rows and "negate" in move.replies and not move.changed:
+    if not rows and move.wants("negate") and not move.changed:
         move.say("drop")
         return None
+    _tell_of_lapsed_name(move)
     if not rows:
-        return _no_match(move, wishes)
-    if key not in wishes and (_ask_required(move, rows) or _narrow(move, wishes, rows)):
+        return no_match(move, wanted)
+    if _ask_which(move, rows) if _names_a_row(move) else _ask_required(move, rows):
         return None
-    return offer(move, rows[0], wishes, choice=len(rows))
+    if not (move.stated & {*move.columns} and rows[0] in _just_listed(move)) and _narrow(
+        move, rows
+    ):
+        return None
+    return offer(move, rows[0], wanted, choice=len(rows))
 
 
-def _still_stands(move: Move, wishes: Wishes, rows: list[int]) -> bool:
-    """An offer stands while it meets the wishes, or was made as the nearest to the same ones."""
-    then = lookup.stated_wishes(move.thread.offer_state, move.pack, move.service)
-    if then == lookup.stated_wishes(move.context.state, move.pack, move.service):
-        return move.thread.offer in move.preferred([*rows, move.thread.offer or 0])
-    # A new bound changes which row is best, even if the old one is within it.
-    moved = any(move.pack.slot(move.service, s).bound and then.get(s) != wishes[s] for s in wishes)
-    return move.thread.offer in (rows[:1] if moved else rows)
+def matching(move: Move, constraints: Constraints) -> list[int]:
+    """Return the matches, those that the user has just seen first: "the red one" is among them."""
+    rows = search.matches(move.pack, move.service, constraints)
+    turns = (*move.context.history, move.context.turn)
+    # A tracker that knows only plain values can still refuse one, with an act.
+    for act in (act for turn in turns for act in turn.user_acts or () if act.intent == "exclude"):
+        is_taken_back = normalise(move.slots.get(act.slot, "")) == normalise(act.value)
+        if act.service == move.service and act.slot in move.columns and not is_taken_back:
+            refused = {*search.matches(move.pack, move.service, {act.slot: act.value})}
+            rows = [row for row in rows if row not in refused] or rows
+    seen = [] if search.order_of(constraints) else [r for r in _just_listed(move) if r in rows]
+    return [*seen, *(row for row in rows if row not in seen)] if seen else rows
 
 
-def _tell_of_new_wishes(move: Move, row: int) -> None:
-    """A question such as "does it have parking?" can arrive as a wish, and needs an answer."""
-    for slot in sorted(move.changed - {move.pack.key(move.service)}):
+def offer(move: Move, row: int, constraints: Constraints, choice: int = 1) -> int:
+    pack, service, facts = move.pack, move.service, move.facts(row)
+    if order := search.order_of(constraints):
+        move.say("order", *order)
+    elif choice > 1 and not pack.starts(service) and _is_news(move):
+        move.say("inform", "choice", str(choice))
+    stated = lookup.stated(move.context.state, pack, service, move.context.today)
+    variants = details.variant_slots(pack, service, details.namesakes(pack, service, row))
+    slots = [pack.key(service), *pack.service(service).describe, *variants, *constraints, *stated]
+    for slot in dict.fromkeys(slots):
+        if slot in facts:
+            move.say("recommend", slot, facts[slot], row)
+    return row
+
+
+def tell_choice(move: Move, constraints: Constraints, count: int) -> None:
+    move.say("inform", "choice", str(count))
+    for slot, text in constraints.items():
+        move.say("inform", slot, text)
+
+
+def no_match(move: Move, wanted: Constraints) -> int | None:
+    pack, service = move.pack, move.service
+    unheard_of = {s: v for s, v in wanted.items() if not search.matches(pack, service, {s: v})}
+    # An unknown station is the whole reason; a rare cuisine is told with the rest of the search.
+    firm = (*pack.schema[service].required_to_search, pack.key(service))
+    for slot, text in ({s: v for s, v in unheard_of.items() if s in firm} or wanted).items():
+        move.say("nooffer", slot, text)
+    if pack.key(service) in unheard_of:
+        return None
+    row = _offer_nearest(move, wanted, set())
+    if row is None and wanted:
+        slot = next(iter(unheard_of), [*wanted][-1])
+        others = {s: v for s, v in wanted.items() if s != slot and s not in unheard_of}
+        _ask_with_options(move, slot, search.matches(pack, service, others))
+    return row
+
+
+def _just_listed(move: Move) -> list[int]:
+    return move.thread.listed if move.thread.offer is None else []
+
+
+def _names_a_row(move: Move) -> bool:
+    name = move.constraints.get(move.pack.key(move.service))
+    return name is not None and typed.is_plain(name)
+
+
+def _still_stands(move: Move, rows: list[int]) -> bool:
+    """An offer stands while it meets the constraints, or was the nearest to the same ones."""
+    pack, service, context = move.pack, move.service, move.context
+    then = lookup.stated(move.thread.offer_state, pack, service, context.today)
+    now = lookup.stated(context.state, pack, service, context.today)
+    key = pack.key(service)
+    # Taking up the nearest row by its name changes nothing, but naming it anew can.
+    if then.get(key) is None and now.get(key) == move.facts(move.thread.offer).get(key):
+        now.pop(key, None)
+    if then == now and not (rows and move.stated & {*move.columns} - {key}):
+        return not move.heard("exclude") or move.thread.offer in rows
+    # A new bound or order changes which row is best, even if the old one is within it.
+    is_ranked = any(
+        pack.slot(service, slot).bound or search.order_of({slot: text})
+        for slot, text in move.constraints.items()
+        if then.get(slot) != text
+    )
+    return move.thread.offer in (rows[:1] if is_ranked else rows)
+
+
+def _tell_of_new_constraints(move: Move, row: int) -> None:
+    """A question such as "does it have parking?" can arrive as a constraint, so it is answered."""
+    for slot in sorted(move.stated - {move.pack.key(move.service)}):
         if slot in move.facts(row):
             move.say("inform", slot, move.facts(row)[slot], row)
+
+
+def _tell_of_lapsed_name(move: Move) -> None:
+    key, row = move.pack.key(move.service), move.thread.offer
+    name = move.facts(row).get(key)
+    if row is not None and name and key in move.slots and key not in move.constraints:
+        is_named = normalise(move.slots[key]) == normalise(name)
+        if is_named and search.missed(move.pack, move.service, move.constraints, row):
+            move.say("unfit", key, name)
 
 
 def _ask_required(move: Move, rows: list[int]) -> bool:
@@ -61,122 +151,112 @@ def _ask_required(move: Move, rows: list[int]) -> bool:
             _ask_with_options(move, slot, rows)
             return True
     settled = move.slots.keys() | move.thread.asked
-    if one_of and settled.isdisjoint(one_of) and len(rows) > 1:
+    is_ordered = search.order_of(move.constraints)
+    if one_of and settled.isdisjoint(one_of) and len(rows) > 1 and not is_ordered:
         move.ask("request", one_of[0])
         return True
     return False
 
 
-def _narrow(move: Move, wishes: Wishes, rows: list[int]) -> bool:
+def _ask_which(move: Move, rows: list[int]) -> bool:
+    """Rows can share a name, and differ in size, colour or day."""
+    key = move.pack.key(move.service)
+    slots = [key, *details.variant_slots(move.pack, move.service, rows)]
+    for slot in slots if len(rows) > 1 and not search.order_of(move.constraints) else ():
+        is_open = slot == key or (slot not in move.slots and slot not in move.thread.asked)
+        counts = search.spread(move.pack, move.service, slot, rows)
+        if is_open and 1 < len(counts) <= (_MOST_OPTIONS if slot == key else len(counts)):
+            if slot == key and (key not in move.stated or ALTERNATIVE in move.constraints[key]):
+                continue
+            _ask_with_options(move, slot, rows)
+            return True
+    return False
+
+
+def _narrow(move: Move, rows: list[int]) -> bool:
     """Ask the question that tells the most, unless it was answered or waved off before."""
-    pack, service = move.pack, move.service
-    if len(rows) <= _FEW or (move.requested and wishes) or move.thread.offer is not None:
+    pack, service, thread, wanted = move.pack, move.service, move.thread, move.constraints
+    narrow = pack.service(service).narrow
+    if len(rows) <= _FEW or (move.requested and wanted) or thread.offer is not None:
+        return False
+    if _names_a_row(move) or search.order_of(wanted) or move.wants("reqalts"):
+        return False
+    if len(thread.asked & {*narrow}) >= _MOST_QUESTIONS:
         return False
     gains = {
         slot: search.information(search.spread(pack, service, slot, rows))
-        for slot in pack.service(service).narrow
-        if slot not in move.slots and slot not in move.thread.asked
+        for slot in narrow
+        if slot not in move.slots and slot not in thread.asked
     }
     if not any(gains.values()):
         return False
     if _is_news(move):
-        tell_choice(move, wishes, len(rows))
+        tell_choice(move, wanted, len(rows))
     _ask_with_options(move, max(gains, key=gains.__getitem__), rows)
     return True
 
 
 def _ask_with_options(move: Move, slot: str, rows: list[int]) -> None:
-    counts = search.spread(move.pack, move.service, slot, rows)
-    # A wish that is part of some values, as "London" is of two stations, narrows them down.
-    said = set(words(move.slots.get(slot, "")))
-    counts = Counter({v: n for v, n in counts.items() if said <= set(words(v))}) or counts
+    counts = Counter[str]()
+    if slot in move.columns:
+        counts = search.spread(move.pack, move.service, slot, rows)
+    # Words that are part of some values, as "London" is of two stations, narrow them down.
+    if said := set(words(move.slots.get(slot, ""))):
+        counts = Counter({v: n for v, n in counts.items() if said <= set(words(v))}) or counts
     options = [value for value, _ in counts.most_common(_MOST_OPTIONS)]
     if len(counts) > _MOST_OPTIONS:
-        # Days and the like need no examples. An empty last option stands for "and others".
-        is_closed = move.pack.schema[move.service].slot[slot].is_categorical
-        options = [] if is_closed else [*options[:_FEW], ""]
+        # Days need no examples. An empty last option stands for "and others".
+        is_day = move.pack.kind(move.service, slot) == "weekday"
+        options = [] if is_day else [*options[:_FEW], ""]
     move.ask("request", slot, ALTERNATIVE.join(options))
 
 
 def _is_news(move: Move) -> bool:
     """Whether the number of matches may have changed since the user last heard it."""
-    return not move.thread.asked or any(move.slots.get(slot) != DONTCARE for slot in move.changed)
+    is_first = not move.thread.asked and not move.thread.listed
+    return is_first or any(move.slots.get(slot) != DONTCARE for slot in move.changed)
 
 
-def tell_choice(move: Move, wishes: Wishes, count: int) -> None:
-    move.say("inform", "choice", str(count))
-    for slot, value in wishes.items():
-        move.say("inform", slot, value)
-
-
-def offer(move: Move, row: int, wishes: Wishes, choice: int = 1) -> int:
-    pack, service, facts = move.pack, move.service, move.facts(row)
-    key = pack.key(service)
-    is_ranked = any(pack.slot(service, slot).bound for slot in pack.columns[service])
-    if choice > 1 and not is_ranked and _is_news(move):
-        move.say("inform", "choice", str(choice))
-    stated = lookup.stated_wishes(move.context.state, pack, service)
-    for slot in dict.fromkeys([key, *pack.service(service).describe, *wishes, *stated]):
-        if slot in facts:
-            move.say("recommend", slot, facts[slot], row)
-    return row
-
-
-def _another(move: Move, wishes: Wishes) -> int | None:
-    wishes = {slot: wish for slot, wish in wishes.items() if slot != move.pack.key(move.service)}
-    rows = move.preferred(search.matches(move.pack, move.service, wishes))
+def _another(move: Move) -> int | None:
+    wanted = move.constraints
+    rows = matching(move, wanted)
     if not rows and move.changed:
-        return _no_match(move, wishes)
-    unseen = [row for row in rows if row not in move.thread.shown]
-    if unseen:
-        return offer(move, unseen[0], wishes)
+        return no_match(move, wanted)
+    # The next in an order is no longer "the cheapest", and must not be called so.
+    slot, _ = search.order_of(wanted) or ("", "")
+    if (unseen := next((row for row in rows if row not in move.thread.shown), None)) is not None:
+        return offer(move, unseen, {s: text for s, text in wanted.items() if s != slot})
     move.say("nomore")
     exact = {*rows, *move.thread.shown}
-    return _offer_nearest(move, wishes, exact) if wishes else move.thread.offer
+    return _offer_nearest(move, wanted, exact) if wanted else move.thread.offer
 
 
-def _neighbour(move: Move, row: int, wishes: Wishes, way: str) -> int | None:
+def _neighbour(move: Move, row: int, way: str) -> int | None:
     """Offer the row before this one, or the next in time even if that is outside the bounds."""
     pack, service, shown = move.pack, move.service, move.thread.shown
     if way == "back":
         place = shown.index(row)
-        return offer(move, shown[place - 1], {}) if place else _another(move, wishes)
-    start = next((s for s in move.facts(row) if pack.slot(service, s).bound == "lower"), None)
+        return offer(move, shown[place - 1], {}) if place else _another(move)
+    start = next(iter(pack.starts(service)), None)
     if start is None:
-        return _another(move, wishes)
-    unbounded = {slot: wish for slot, wish in wishes.items() if not pack.slot(service, slot).bound}
-    in_order = search.matches(pack, service, unbounded | {start: "00:00"})
+        return _another(move)
+    untimed = {
+        slot: text
+        for slot, text in move.constraints.items()
+        if pack.kind(service, slot) != "time" and not search.order_of({slot: text})
+    }
+    in_order = search.matches(pack, service, untimed | {start: "00:00"})
     place = in_order.index(row) + (1 if way == "later" else -1) if row in in_order else 0
     if 0 <= place < len(in_order):
-        return offer(move, in_order[place], unbounded)
+        return offer(move, in_order[place], untimed)
     move.say("nomore")
     return row
 
 
-def _no_match(move: Move, wishes: Wishes) -> int | None:
-    pack, service = move.pack, move.service
-    unheard_of = {s: v for s, v in wishes.items() if not search.matches(pack, service, {s: v})}
-    # An unknown station is the whole reason; a rare cuisine is told with the rest of the wish.
-    for slot, value in (unheard_of if _is_firm(move, unheard_of) else wishes).items():
-        move.say("nooffer", slot, value)
-    if pack.key(service) in wishes:
-        return None
-    row = _offer_nearest(move, wishes, set())
-    if row is None and wishes:
-        slot = next(iter(unheard_of), [*wishes][-1])
-        others = {s: v for s, v in wishes.items() if s != slot and s not in unheard_of}
-        _ask_with_options(move, slot, search.matches(pack, service, others))
-    return row
-
-
-def _is_firm(move: Move, wishes: Wishes) -> bool:
-    return not wishes.keys().isdisjoint(move.pack.schema[move.service].required_to_search)
-
-
-def _offer_nearest(move: Move, wishes: Wishes, excluded: set[int]) -> int | None:
-    rows = search.nearest(move.pack, move.service, wishes, excluded)
-    if not rows:
+def _offer_nearest(move: Move, wanted: Constraints, excluded: set[int]) -> int | None:
+    row = search.nearest(move.pack, move.service, wanted, excluded)
+    if row is None:
         return move.thread.offer if excluded else None
-    for slot in search.missed(move.pack, move.service, wishes, rows[0]):
+    for slot in search.missed(move.pack, move.service, wanted, row):
         move.say("relax", slot)
-    return offer(move, rows[0], wishes)
+    return offer(move, row, {s: v for s, v in wanted.items() if not search.order_of({s: v})})

@@ -4,12 +4,18 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from dialogue_engine.acts import GENERAL, GENERAL_INTENTS, SERVICE_INTENTS, Act
+from dialogue_engine.acts import GENERAL, GENERAL_INTENTS, READ_BACKS, SERVICE_INTENTS, Act
+from dialogue_engine.constraints import is_plain
 from dialogue_engine.context import Context
+from dialogue_engine.language.words import NUMBER_WORDS
+from dialogue_engine.memory import bookings_in, recall
+from dialogue_engine.packs.booking import Booking
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, capitalised, listing
 from dialogue_engine.responder.sentences import SENTENCES
-from dialogue_engine.values import ALTERNATIVE, NUMBER_WORDS, normalise
+from dialogue_engine.values import ALTERNATIVE, normalise
+
+_TIME_ORDERS = {"lowest": "earliest", "highest": "latest"}
 
 
 class TemplateResponder:
@@ -45,11 +51,22 @@ class _Writer:
             "nooffer": self._no_offer,
             "unknown": self._unknown,
             "request": self._request,
-            "offerbook": self._offer_booking,
-            "offermove": self._offer_booking,
+            "list": self._rows,
+            "compare": self._rows,
+            "order": self._order,
+            "options": self._options,
+            "ignore": self._ignored,
+            "limit": self._limit,
+            "clarify": self._clarify,
+            "invite": self._invite,
+            "held": self._held,
+            "offerbook": self._read_back,
+            "offermove": self._read_back,
+            "offercancel": self._offer_to_cancel,
             "book": self._booked,
             "amend": self._booked,
-            "nobook": self._booked,
+            "nobook": self._no_room,
+            "cancel": self._cancelled,
         }
 
     def response(self) -> str:
@@ -66,16 +83,17 @@ class _Writer:
             elif intent in self._writers:
                 sentences += self._writers[intent](phrases, acts)
             else:
-                ref = phrases.value("ref", acts[0].value)
-                fields = {"noun": phrases.noun, "plural": phrases.plural, "ref": ref}
+                name = phrases.value(acts[0].slot, acts[0].value)
+                fields = {"noun": phrases.noun, "plural": phrases.plural, "name": name}
+                fields["order"] = acts[0].value
                 sentences.append(self._say(intent, acts[0], **fields))
         # A value may end in a full stop of its own.
         ended = (re.sub(r"\.\.$", ".", sentence) for sentence in sentences if sentence)
         return " ".join(map(capitalised, ended)) or SENTENCES["repeat"][0]
 
     def _is_own(self, intent: str) -> bool:
-        """The rule policy's `confirm` is part of an offer to book. SGD's stands alone."""
-        offers = any(act.intent in ("offerbook", "offermove") for act in self._acts)
+        """The rule policy's `confirm` is part of a read-back. SGD's stands alone."""
+        offers = any(act.intent in READ_BACKS for act in self._acts)
         return offers if intent == "confirm" else intent in SERVICE_INTENTS
 
     def _say(self, kind: str, act: Act, **fields: str) -> str:
@@ -99,13 +117,13 @@ class _Writer:
         slots = {act.slot: act.value for act in acts}
         if slots.get("choice", "").isdecimal():
             number = slots.pop("choice")
-            # In words, so that it cannot run into a value, as in "8 4-star hotels".
-            count = phrases.value("choice", dict(enumerate(NUMBER_WORDS)).get(int(number), number))
+            count = _count(phrases, number)
             if self._slots(phrases.service, "recommend"):
                 yield self._say("matches", acts[0], count=count)
             else:
-                things = phrases.thing(slots, plural=True, wished=True)
-                yield self._say("choice", acts[0], count=count, things=things)
+                things = phrases.thing(slots, plural=number != "1", wished=True)
+                kind = "only choice" if number == "1" else "choice"
+                yield self._say(kind, acts[0], count=count, things=things)
         else:
             yield from self._facts(phrases, acts)
 
@@ -137,9 +155,10 @@ class _Writer:
 
     def _no_offer(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
         slots, key = {a.slot: a.value for a in acts}, self._pack.key(phrases.service)
-        if key in slots:
-            name = phrases.value(key, slots[key])
-            yield self._say("noname", acts[0], thing=phrases.a_thing({}), name=name)
+        if key in slots and is_plain(slots[key]):
+            name = phrases.value(key, slots.pop(key))
+            thing = phrases.a_thing(slots, wished=True)
+            yield self._say("noname", acts[0], thing=thing, name=name)
         else:
             yield self._say("nooffer", acts[0], thing=phrases.a_thing(slots, wished=True))
 
@@ -152,7 +171,9 @@ class _Writer:
         for act in acts:
             label = phrases.label(act.slot)
             about = self._pack.slot(act.service, act.slot)
-            if str(act) not in map(str, self._earlier):
+            if not act.slot:
+                yield self._say("request change", act)
+            elif str(act) not in map(str, self._earlier) or self._slots(act.service, "limit"):
                 yield about.ask or f"What {label} would you like?"
             else:
                 yield self._say("request again", act, label=label, noun=phrases.noun)
@@ -164,26 +185,122 @@ class _Writer:
             if options:
                 yield f"{'It can be' if last else 'For example,'} {listing(shown, 'or')}."
 
-    def _offer_booking(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
-        details = phrases.modifiers(self._slots(phrases.service, "confirm"))
+    def _rows(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        key, entries = self._pack.key(phrases.service), []
+        for row, group in groupby(acts, lambda act: act.row):
+            facts = {act.slot: act.value for act in group}
+            name = phrases.value(key, facts.pop(key, ""))
+            if row is not None and acts[0].intent == "compare":
+                told = [f"the {phrases.label(s)} is {phrases.value(s, facts[s])}" for s in facts]
+                entries.append(f"for {name}, {listing(told) or 'I have no record of that'}")
+            elif row is not None:
+                entries.append(f"{name}, {phrases.a_thing(facts)}" if facts else name)
+        yield f"{'; '.join(entries)}."
+        if acts[-1].slot == "choice":
+            are = "is" if acts[-1].value == "1" else "are"
+            yield self._say("more", acts[-1], are=are, count=_count(phrases, acts[-1].value))
+
+    def _order(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        [act, *_] = acts
+        is_time = self._pack.slot(act.service, act.slot).kind in ("time", "date")
+        end = _TIME_ORDERS.get(act.value, act.value) if is_time else act.value
+        yield self._say("order", act, end=end, label=phrases.label(act.slot))
+
+    def _options(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        for act in acts:
+            values = phrases.constraint(act.slot, act.value.removesuffix(ALTERNATIVE))
+            values += ", among others" if act.value.endswith(ALTERNATIVE) else ""
+            yield self._say("options", act, label=phrases.label(act.slot), values=values)
+
+    def _ignored(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        for act in acts:
+            constraint = phrases.constraint(act.slot, act.value)
+            fields = {"label": phrases.label(act.slot), "plural": phrases.plural}
+            kind = "ignore" if constraint else "ignore order"
+            yield self._say(kind, act, constraint=constraint, **fields)
+
+    def _limit(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        for slot, group in groupby(acts, lambda act: act.slot):
+            allowed = listing([phrases.constraint(slot, act.value) for act in group], "or")
+            yield self._say("limit", acts[0], label=phrases.label(slot), allowed=allowed)
+
+    def _clarify(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        for act in acts:
+            values = phrases.value(act.slot, act.value)
+            yield self._say("clarify", act, label=phrases.label(act.slot), values=values)
+
+    def _invite(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
         row = acts[0].row
-        follows_on = all(
-            act.service == phrases.service and act.intent != "resume" for act in self._acts
-        )
-        what = (
-            phrases.a_thing({}) if row is None else "it" if follows_on else self._name(phrases, row)
-        )
-        yield self._say(acts[0].intent, acts[0], what=what, details=details)
+        follows_on = all(a.service == phrases.service and a.intent != "resume" for a in self._acts)
+        name = "it" if follows_on else self._name(phrases, row)
+        yield self._say("invite", acts[0], what=phrases.a_thing({}) if row is None else name)
+
+    def _bookings(self, intent: str, service: str = "") -> list[Booking]:
+        found = (b for own, b in bookings_in(self._acts) if own == intent)
+        return [booking for booking in found if service in ("", booking.service)]
+
+    def _stated(self, booking: Booking) -> dict[str, str]:
+        """Return a booking's parts in words. Its row always goes by its name, never by "it"."""
+        phrases = Phrases(self._pack, booking.service, self._placeholders)
+        key, slots = self._pack.key(booking.service), self._pack.service(booking.service).slots
+        row = {} if booking.row is None else self._pack.tables[booking.service][booking.row]
+        name = booking.details.get(key) or row.get(key)
+        self._named.add(booking.service)
+        own = {
+            slot: value
+            for slot, value in booking.details.items()
+            if slot != key and not (slot in slots and slots[slot].assign)
+        }
+        return {
+            "what": phrases.value(key, name) if name else phrases.a_thing({}),
+            "details": phrases.modifiers(own),
+            "ref": phrases.value("ref", booking.ref),
+        }
+
+    def _listed(self, intent: str, acts: list[Act]) -> str:
+        """All of a turn's bookings are named in one sentence, where the first of them stands."""
+        if acts[0] is not next(act for act in self._acts if act.intent == intent):
+            return ""
+        each = ["{what}{details} ({ref})".format(**self._stated(b)) for b in self._bookings(intent)]
+        return "; and ".join(filter(None, ["; ".join(each[:-1]), each[-1]]))
+
+    def _held(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        if bookings := self._listed("held", acts):
+            yield self._say("held", acts[0], bookings=bookings)
+
+    def _offer_to_cancel(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        if bookings := self._listed("offercancel", acts):
+            yield self._say("offercancel", acts[0], bookings=bookings)
+
+    def _read_back(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        kind = intent = acts[0].intent
+        if intent == "offerbook" and recall(self._context.history).held(phrases.service):
+            kind = "offerbook also"
+        for act, booking in zip(self._of(intent), self._bookings(intent), strict=True):
+            if any(act is each for each in acts):
+                yield self._say(kind, act, **self._stated(booking))
+
+    def _of(self, intent: str) -> list[Act]:
+        return [act for act in self._acts if act.intent == intent]
 
     def _booked(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
-        service, row = phrases.service, acts[0].row
-        slots = {act.slot: act.value for act in acts}
-        ref = phrases.value("ref", slots.pop("ref", ""))
-        slots.pop(self._pack.key(service), None)
-        assigned = [act for act in acts if self._pack.slot(service, act.slot).assign]
-        details = {s: v for s, v in slots.items() if not self._pack.slot(service, s).assign}
-        what = phrases.a_thing({}) if row is None else self._name(phrases, row)
-        fields = {"what": what, "details": phrases.modifiers(details), "ref": ref}
-        yield self._say(acts[0].intent, acts[0], **fields)
-        if assigned and acts[0].intent != "nobook":
-            yield from self._facts(phrases, assigned)
+        for intent, booking in bookings_in(acts):
+            yield self._say(intent, acts[0], **self._stated(booking))
+        assigned = [act for act in acts if self._pack.slot(act.service, act.slot).assign]
+        yield from self._facts(phrases, assigned)
+
+    def _no_room(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        booking = Booking(
+            "", phrases.service, acts[0].row, {a.slot: a.value for a in acts if a.slot}
+        )
+        yield self._say("nobook", acts[0], **self._stated(booking))
+
+    def _cancelled(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        for act in acts:
+            yield self._say("cancel", act, ref=phrases.value("ref", act.value))
+
+
+def _count(phrases: Phrases, number: str) -> str:
+    """In words, so that it cannot run into a value, as in "8 4-star hotels"."""
+    is_small = number.isdecimal() and int(number) < len(NUMBER_WORDS)
+    return phrases.value("choice", NUMBER_WORDS[int(number)] if is_small else number)

@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from dialogue_engine import state as states
 from dialogue_engine.context import contexts_of
 from dialogue_engine.dialogue import Dialogue, Turn
+from dialogue_engine.language.times import with_clock_times
+from dialogue_engine.language.words import words
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import State, Triple
-from dialogue_engine.values import DONTCARE, first, normalise, with_clock_times, words
+from dialogue_engine.values import DONTCARE, first, normalise
 
 # What one turn changes: (service, slot) -> value.
 Changes = dict[tuple[str, str], str]

@@ -11,9 +11,10 @@ from dialogue_engine.acts import GENERAL
 from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.language.cues import label_replies, label_requests
+from dialogue_engine.language.words import NUMBER_WORDS, words
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases
-from dialogue_engine.values import DONTCARE, NUMBER_WORDS, first, words
+from dialogue_engine.values import DONTCARE, first
 
 _BORROWED = 0.8
 # These values are put into words, so they are part of the meaning and not a blank to fill.

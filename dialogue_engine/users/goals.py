@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from random import Random
 
+from dialogue_engine.language.times import clock_at, minutes
 from dialogue_engine.packs.pack import Pack, Row
 from dialogue_engine.packs.search import matches
-from dialogue_engine.values import clock_at, minutes
 
 _MADE_UP = (
     "silver badger|grand imperial|blue moon|the kings head|marrakesh|golden anchor|rosewood"

@@ -11,11 +11,12 @@ from msgspec.structs import replace
 
 from dialogue_engine import state as states
 from dialogue_engine.dialogue import Dialogue
+from dialogue_engine.language.times import clock
 from dialogue_engine.packs.loading import with_defaults
 from dialogue_engine.packs.pack import Pack, Row, is_name
 from dialogue_engine.packs.roles import role_of
 from dialogue_engine.schema import Schema, Service, Slot
-from dialogue_engine.values import DONTCARE, clock, first
+from dialogue_engine.values import DONTCARE, first
 
 _ROWS = 18
 _VALUES_A_COLUMN = 4

@@ -3,9 +3,8 @@
 from random import Random
 
 from dialogue_engine import state as states
-from dialogue_engine.acts import GENERAL, Act, general
+from dialogue_engine.acts import GENERAL, QUESTIONS, Act, general
 from dialogue_engine.dialogue import Goal, Turn
-from dialogue_engine.memory import QUESTIONS
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.search import missed
 from dialogue_engine.users.goals import Errand, draw_value

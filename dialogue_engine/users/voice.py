@@ -5,11 +5,13 @@ from random import Random
 
 from inflection import pluralize
 
+from dialogue_engine.language.times import clock_at, minutes
+from dialogue_engine.language.words import NUMBER_WORDS
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, article, capitalised, listing
 from dialogue_engine.state import State
 from dialogue_engine.users.lines import LINES
-from dialogue_engine.values import NUMBER_WORDS, SWITCHES, clock_at, minutes
+from dialogue_engine.values import SWITCHES
 
 _ASKED_AS = {
     "ask price": r"(price|cost|fare|fee|rent)(?! range)",

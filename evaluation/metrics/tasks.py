@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dialogue_engine.acts import GENERAL
 from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Goal, Turn
-from dialogue_engine.memory import Thread, recall
+from dialogue_engine.memory import Memory, recall
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.search import missed
 from dialogue_engine.responder.facts import invented
@@ -65,9 +65,9 @@ def outcome(pair: Pair, pack: Pack) -> str:
 
 def is_success(goals: dict[str, Goal], turns: Sequence[Turn], pack: Pack) -> bool:
     """Whether every goal is met, and nothing else has been booked."""
-    threads = recall(turns).threads
-    unasked = any(thread.bookings for service, thread in threads.items() if service not in goals)
-    return not unasked and all(_is_met(s, g, threads[s], turns, pack) for s, g in goals.items())
+    memory = recall(turns)
+    unasked = any(booking.service not in goals for booking in memory.held())
+    return not unasked and all(_is_met(s, g, memory, turns, pack) for s, g in goals.items())
 
 
 def is_false(context: Context, pack: Pack) -> bool:
@@ -89,10 +89,11 @@ def _replies(turn: Turn) -> set[object]:
     return {*turn.requested, *(act for act in turn.user_acts or () if act.service == GENERAL)}
 
 
-def _is_met(service: str, goal: Goal, thread: Thread, turns: Sequence[Turn], pack: Pack) -> bool:
-    if len(thread.bookings) != goal.earlier_bookings + (goal.booking is not None):
+def _is_met(service: str, goal: Goal, memory: Memory, turns: Sequence[Turn], pack: Pack) -> bool:
+    thread, held = memory.threads[service], memory.held(service)
+    if len(held) != goal.earlier_bookings + (goal.booking is not None):
         return False
-    booking = thread.bookings[-1] if goal.booking is not None else None
+    booking = held[-1] if goal.booking is not None else None
     row = booking.row if booking else thread.offer
     if service in pack.tables and (row is None or missed(pack, service, goal.wishes, row)):
         return False

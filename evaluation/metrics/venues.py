@@ -10,8 +10,9 @@ from functools import cache
 
 from rapidfuzz import fuzz
 
+from dialogue_engine.language.times import minutes
 from dialogue_engine.packs.pack import Pack
-from dialogue_engine.values import DONTCARE, first, minutes, normalise
+from dialogue_engine.values import DONTCARE, first, normalise
 
 _FUZZY = {"name", "food", "departure", "destination"}
 _SIMILAR = 89.5  # 90, once rounded

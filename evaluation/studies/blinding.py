@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from dialogue_engine import state as states
 from dialogue_engine.acts import Act
 from dialogue_engine.dialogue import Turn
-from dialogue_engine.values import clock, first
+from dialogue_engine.language.times import clock
+from dialogue_engine.values import first
 from evaluation.metrics.placeholders import standard_response
 
 PARTS = ("response", "state", "acts")

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dialogue_engine import state as states
-from dialogue_engine.values import agrees, clock, normalise, with_clock_times
+from dialogue_engine.language.times import clock, with_clock_times
+from dialogue_engine.values import agrees, normalise
 
 
 @pytest.mark.parametrize(

@@ -14,11 +14,13 @@ from collections.abc import Iterable, Iterator
 from dialogue_engine import state as states
 from dialogue_engine.acts import GENERAL, Act, general
 from dialogue_engine.context import Context
+from dialogue_engine.language.times import with_clock_times
 from dialogue_engine.methods.patterns.evidence import attested
-from dialogue_engine.methods.reading import allowed, chitchat_turn, task_turn, with_references
+from dialogue_engine.methods.reading import allowed, with_references
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import Triple
-from dialogue_engine.values import first, unmarked, with_clock_times
+from dialogue_engine.tracking import chitchat_turn, task_turn
+from dialogue_engine.values import first, unmarked
 
 CHITCHAT = "chat"
 # Each is one token to the model.

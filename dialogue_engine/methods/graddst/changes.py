@@ -15,9 +15,9 @@ from dialogue_engine.methods.graddst.naming import Naming
 from dialogue_engine.methods.graddst.numbering import REPLIES, plain, replies_of
 from dialogue_engine.methods.patterns import choosing, framed
 from dialogue_engine.methods.patterns.repeats import without_repeats
-from dialogue_engine.methods.reading import chitchat_turn
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import NO_INTENT, Service, Slot
+from dialogue_engine.tracking import chitchat_turn
 from dialogue_engine.values import first, unmarked
 
 ELSEWHERE, CHITCHAT = "none", "chat"

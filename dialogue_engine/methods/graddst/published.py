@@ -10,8 +10,9 @@ from dialogue_engine import state as states
 from dialogue_engine.acts import Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.methods.graddst.numbering import REPLIES, Numbering, replies_of
-from dialogue_engine.methods.reading import allowed, chitchat_turn, intent_acts, task_turn
+from dialogue_engine.methods.reading import allowed, intent_acts
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.tracking import chitchat_turn, task_turn
 from dialogue_engine.values import first, unmarked
 
 _INSTRUCTION = "Give the query's type, the user's actions and the state, using the ontology."

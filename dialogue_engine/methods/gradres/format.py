@@ -8,16 +8,18 @@ import re
 from dialogue_engine.acts import GENERAL, Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.corpora.spans import delexicalise
+from dialogue_engine.language.words import words
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases
 from dialogue_engine.responder import facts
 from dialogue_engine.responder.sentences import SENTENCES
 from dialogue_engine.responder.templates import TemplateResponder
-from dialogue_engine.values import ALTERNATIVE, unmarked, words
+from dialogue_engine.values import ALTERNATIVE, unmarked
 
 # The rule policy's acts under SGD's names, which is where the model meets most of them.
 _SGD_NAMES = {
     "recommend": "offer",
+    "invite": "offer_intent",
     "offerbook": "offer_intent",
     "book": "notify_success",
     "nobook": "notify_failure",

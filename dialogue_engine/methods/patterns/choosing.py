@@ -9,10 +9,11 @@ from dialogue_engine.context import Context
 from dialogue_engine.methods.patterns import directions, spotting
 from dialogue_engine.methods.patterns.evidence import attested
 from dialogue_engine.methods.patterns.vetting import vetted
-from dialogue_engine.methods.reading import allowed, chitchat_turn, task_turn, with_references
+from dialogue_engine.methods.reading import allowed, with_references
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import NO_INTENT
 from dialogue_engine.state import Triple
+from dialogue_engine.tracking import chitchat_turn, task_turn
 from dialogue_engine.values import normalise
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from dialogue_engine import state as states
 from dialogue_engine.context import Context
+from dialogue_engine.language.words import words
 from dialogue_engine.memory import recall
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.roles import role_of
 from dialogue_engine.packs.settings import SlotSettings
 from dialogue_engine.state import Triple
-from dialogue_engine.values import words
 
 # Not "book one", where it is a pronoun.
 _TAKEN = re.compile(r"\b(?:book|reserve|take|buy|order) (?!1\b)(\d\d?)(?: of \w+)?(?: please)?$")

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from dialogue_engine.language.times import with_clock_times
+from dialogue_engine.language.words import words
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import Triple
-from dialogue_engine.values import normalise, with_clock_times, words
+from dialogue_engine.values import normalise
 
 _LONGEST_PLACE = 6
 _WAYS = {"from": "from|departing|leaving|out of|up at", "to": "to"}

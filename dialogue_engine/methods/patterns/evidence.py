@@ -7,17 +7,11 @@ from rapidfuzz import fuzz
 
 from dialogue_engine import state as states
 from dialogue_engine.context import Context
+from dialogue_engine.language.times import clock, clock_at, minutes, with_clock_times
+from dialogue_engine.language.words import words
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import Triple
-from dialogue_engine.values import (
-    DONTCARE,
-    clock,
-    clock_at,
-    minutes,
-    normalise,
-    with_clock_times,
-    words,
-)
+from dialogue_engine.values import DONTCARE, normalise
 
 _HEARD = 85
 _NOON = 12 * 60

@@ -6,9 +6,10 @@ from rapidfuzz import fuzz
 
 from dialogue_engine import state as states
 from dialogue_engine.context import Context
+from dialogue_engine.language.words import times_said
 from dialogue_engine.methods.patterns.choosing import Answer
 from dialogue_engine.schema import Service, Slot
-from dialogue_engine.values import DONTCARE, SWITCHES, normalise, times_said
+from dialogue_engine.values import DONTCARE, SWITCHES, normalise
 
 _ACCEPTS = {"select", "affirm", "book"}
 _DECLINES = {"reqalts", "negate"}

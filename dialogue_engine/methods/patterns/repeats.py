@@ -1,11 +1,12 @@
 """A tracker that decides on each slot by itself may give one value to several."""
 
 from dialogue_engine.context import Context
+from dialogue_engine.language.words import times_said, words
 from dialogue_engine.methods.graddst.numbering import plain
 from dialogue_engine.methods.patterns.choosing import Answer
 from dialogue_engine.schema import Service
 from dialogue_engine.state import Triple
-from dialogue_engine.values import normalise, times_said, words
+from dialogue_engine.values import normalise
 
 # Words are alike if they start alike, as "director" and "directed" do.
 _STEM = 5

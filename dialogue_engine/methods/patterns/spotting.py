@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from dialogue_engine.context import Context
+from dialogue_engine.language.words import times_said, words
 from dialogue_engine.memory import recall
 from dialogue_engine.methods.patterns import counts, directions
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, nouns_of
 from dialogue_engine.packs.search import matches
 from dialogue_engine.state import Triple
-from dialogue_engine.values import DONTCARE, SWITCHES, times_said, words
+from dialogue_engine.values import DONTCARE, SWITCHES
 
 _LONGEST_VALUE = 5
 _DENIALS = {"not", "non", "without", "than", "isnt", "nothing"}

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from dialogue_engine.context import Context
+from dialogue_engine.language.words import words
 from dialogue_engine.memory import recall
 from dialogue_engine.methods.patterns import counts, spotting
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import Triple
-from dialogue_engine.values import DONTCARE, normalise, words
+from dialogue_engine.values import DONTCARE, normalise
 
 _IMPLIES = re.compile(
     r"\b(same|(just|only|for|and) (me|myself|i)|me and|alone|couples?|both|pair|dozen|week\w*"

@@ -10,10 +10,11 @@ from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.language.cues import commands, label_replies
 from dialogue_engine.methods.patterns.evidence import attested
-from dialogue_engine.methods.reading import allowed, intent_acts, task_turn, with_references
+from dialogue_engine.methods.reading import allowed, intent_acts, with_references
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import Service
 from dialogue_engine.state import State, Triple
+from dialogue_engine.tracking import task_turn
 from dialogue_engine.values import first, normalise, unmarked
 
 

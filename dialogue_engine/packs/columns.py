@@ -1,0 +1,132 @@
+"""A table's column as arrays, so that a search costs little however many rows there are."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from datetime import date
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialogue_engine.language import scales
+from dialogue_engine.language.dates import WEEKDAYS, day_of
+from dialogue_engine.language.numbers import amount, duration, unit_of
+from dialogue_engine.language.times import DAY, minutes
+from dialogue_engine.language.words import words
+from dialogue_engine.packs.pack import LIST_SEPARATOR, Pack
+from dialogue_engine.values import ALTERNATIVE, normalise
+
+Mask = NDArray[np.bool_]
+Ranks = NDArray[np.float64]
+
+_UNORDERED = ("name", "list", "description", "bookkeeping", "place", "stop")
+# A column of numbers may have a few cells such as "POA".
+_LEAST_NUMERIC = 0.7
+
+
+class Column:
+    def __init__(self, pack: Pack, service: str, slot: str) -> None:
+        self._pack, self._service, self._slot = pack, service, slot
+        self._kind = pack.kind(service, slot)
+        codes: dict[str, int] = {}
+        cells = [codes.setdefault(row.get(slot, ""), len(codes)) for row in pack.tables[service]]
+        # The distinct values, "" for unknown among them, and which of them each row has.
+        self.values, self.codes = list(codes), np.array(cells, np.int32)
+
+    def having(self, value: str) -> Mask:
+        """Return which rows hold a value, or one of the several that it lists."""
+        found = np.zeros(len(self.values), np.bool_)
+        for each in value.split(ALTERNATIVE):
+            found[self._codes_of(each)] = True
+        return found[self.codes]
+
+    @cached_property
+    def is_ordered(self) -> bool:
+        return self._ranking is not None
+
+    def rank(self, value: str) -> float:
+        """Return where a value stands in the column's order, or NaN."""
+        rank = self._ranking(value) if self._ranking and value else None
+        return math.nan if rank is None else rank
+
+    @cached_property
+    def ranks(self) -> Ranks:
+        """Each row's rank. An end that comes before its start is on the next day."""
+        ranks = self._value_ranks[self.codes]
+        pack, service = self._pack, self._service
+        if self._kind == "time" and pack.slot(service, self._slot).bound == "upper":
+            is_next_day = ranks == 0
+            for start in pack.starts(service):
+                is_next_day |= ranks < column(pack, service, start).ranks
+            ranks[is_next_day] += DAY
+        return ranks
+
+    def _codes_of(self, value: str) -> list[int]:
+        if exact := self._index.get(normalise(value)):
+            return exact
+        if self._kind in ("name", "description") and (said := words(value.removeprefix("the "))):
+            return sorted(set.intersection(*(self._by_word.get(word, set()) for word in said)))
+        # 28 is "28 pounds".
+        return np.flatnonzero(self._value_ranks == self.rank(value)).tolist()
+
+    @cached_property
+    def _value_ranks(self) -> Ranks:
+        return np.array([self.rank(value) for value in self.values])
+
+    @cached_property
+    def _index(self) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for code, value in enumerate(self.values):
+            for part in value.split(LIST_SEPARATOR) if self._kind == "list" else [value]:
+                index[normalise(part)].append(code)
+        index.pop("", None)
+        return dict(index)
+
+    @cached_property
+    def _by_word(self) -> dict[str, set[int]]:
+        index = defaultdict(set)
+        for code, value in enumerate(self.values):
+            for word in words(value):
+                index[word].add(code)
+        return dict(index)
+
+    @cached_property
+    def _ranking(self) -> Callable[[str], float | None] | None:
+        if self._kind in _UNORDERED:
+            return None
+        if self._kind == "date":
+            return _ordinal
+        known = [value for value in self.values if value]
+        sample = known[:200]
+        if self._kind == "time" or all(minutes(value) is not None for value in sample):
+            return minutes if self._kind == "time" or ":" in "".join(sample) else amount
+        if all(map(duration, sample)) and self._kind != "number":
+            return lambda value: duration(value) or amount(value)
+        # Addresses hold numbers too, but do not share a unit.
+        units = Counter(unit for unit in map(unit_of, sample) if unit is not None)
+        usual = sum(count for _, count in units.most_common(2))
+        is_numeric = usual >= _LEAST_NUMERIC * len(sample) and len(units) <= 3
+        if (
+            is_numeric
+            or self._pack.slot(self._service, self._slot).bound
+            or self._kind in ("number", "money")
+        ):
+            return amount
+        listed = self._pack.schema[self._service].slot[self._slot].possible_values
+        order = scales.ranks([*known, *listed]) or {
+            value: rank
+            for rank, value in enumerate(WEEKDAYS if self._kind == "weekday" else listed)
+        }
+        ranks = {normalise(value): rank for value, rank in order.items()}
+        return (lambda value: ranks.get(normalise(value))) if ranks else None
+
+
+@lru_cache(maxsize=512)
+def column(pack: Pack, service: str, slot: str) -> Column:
+    return Column(pack, service, slot)
+
+
+def _ordinal(value: str) -> int | None:
+    day = day_of(value, date.today())
+    return day.toordinal() if day else None
