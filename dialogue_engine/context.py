@@ -60,6 +60,12 @@ class Context(Struct, frozen=True):
         """Return the services that the turn speaks of, or else the one that it carries on with."""
         return self.services() or [self.previous_topic()]
 
+    def in_hand(self) -> str:
+        """Return the service that the system last spoke of, or else that the user did."""
+        acts = (act for turn in reversed(self.history) for act in reversed(turn.acts or ()))
+        own = (act.service for act in acts if act.service != GENERAL and act.intent != "defer")
+        return ("" if self.is_replay else next(own, "")) or self.previous_topic()
+
     def previous_intent(self, service: str) -> str | None:
         """Return the service's intent if it is the one in hand. Small talk changes nothing."""
         return next((t.intents for t in reversed(self.history) if t.intents), {}).get(service)

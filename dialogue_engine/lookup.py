@@ -64,7 +64,10 @@ def in_force(context: Context, pack: Pack, service: str) -> Constraints:
         if key in new or not context.history:
             break
         since = new | since
-        looks_around = service in context.topics() and any(a.intent in _LOOKS_AROUND for a in acts)
+        looks_around = any(
+            act.intent in _LOOKS_AROUND and service in (context.services() or [context.in_hand()])
+            for act in acts
+        )
         if looks_around or (new and not search.matches(pack, service, since | name)):
             return others
         if search.order_of(new) and len(search.matches(pack, service, name)) == 1:

@@ -237,7 +237,7 @@ class _Interpreter:
             self.acts.append(Act(service, "doubt", slot))
             return []
         if pack.kind(service, slot) == "time" and pack.slot(service, slot).bound:
-            self.acts.append(Act(service, "later" if is_more else "earlier"))
+            self.acts += [Act(service, "inform"), Act(GENERAL, "later" if is_more else "earlier")]
             return []
         fact = self._offered(service).get(slot, "")
         if math.isnan(column(pack, service, slot).rank(fact)):
@@ -253,7 +253,7 @@ class _Interpreter:
             self.acts.append(Act(service, "inform"))
         elif intent := GENERAL_COMMANDS.get(verb) or SERVICE_COMMANDS.get(verb):
             # A question is always of some service: the one in hand, if the line names none.
-            owner = service or (self._context.previous_topic() if verb == "ask" else "")
+            owner = service or (self._context.in_hand() if verb == "ask" else "")
             self.acts.append(Act(owner or GENERAL, intent, value=value))
         if verb in ("pick", "book", "yes"):
             self._accept(item._replace(service=service or self._memory.topic))

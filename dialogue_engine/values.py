@@ -20,7 +20,7 @@ def normalise(value: str) -> str:
     """Return the form in which values are compared. An absent value gives ""."""
     if not constraints.is_plain(value):
         return " ".join(
-            clause.operator + ALTERNATIVE.join(sorted(alternatives(clause.value)))
+            f"({clause.operator})" + ALTERNATIVE.join(sorted(alternatives(clause.value)))
             for clause in constraints.parse(value)
         )
     parts = words(value)

@@ -22,7 +22,6 @@ _SCALES = [
 
 
 def ranks(values: Iterable[str]) -> dict[str, int]:
-    """Return each value's place on the scale that holds them all, if there is one."""
-    keys = {value: "".join(words(value)) for value in values}
-    scale = next((each for each in _SCALES if each.keys() >= {*keys.values()}), {})
-    return {value: scale[key] for value, key in keys.items() if scale}
+    """Return the scale that holds all the values, if there is one, as each word's place on it."""
+    keys = {"".join(words(value)) for value in values}
+    return next((scale for scale in _SCALES if scale.keys() >= keys), {})

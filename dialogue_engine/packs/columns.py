@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialogue_engine.language import scales
-from dialogue_engine.language.dates import WEEKDAYS, day_of
+from dialogue_engine.language.dates import day_of, weekday_of
 from dialogue_engine.language.numbers import amount, duration, unit_of
 from dialogue_engine.language.times import DAY, minutes
 from dialogue_engine.language.words import words
@@ -19,10 +19,12 @@ from dialogue_engine.values import ALTERNATIVE, normalise
 
 Mask = NDArray[np.bool_]
 Ranks = NDArray[np.float64]
+_Ranking = Callable[[str], float | None]
 
 _UNORDERED = ("name", "list", "description", "bookkeeping", "place", "stop")
 # A column of numbers may have a few cells such as "POA".
 _LEAST_NUMERIC = 0.7
+_MOST_UNITS = 3
 
 
 class Column:
@@ -44,6 +46,11 @@ class Column:
     @cached_property
     def is_ordered(self) -> bool:
         return self._ranking is not None
+
+    @property
+    def is_scale(self) -> bool:
+        """Whether the order is plain from the values: numbers, times or sizes."""
+        return self._scale is not None
 
     def rank(self, value: str) -> float:
         """Return where a value stands in the column's order, or NaN."""
@@ -92,39 +99,46 @@ class Column:
         return dict(index)
 
     @cached_property
-    def _ranking(self) -> Callable[[str], float | None] | None:
+    def _ranking(self) -> _Ranking | None:
+        """Without a scale, the schema's own list is the best guess at an order."""
+        listed = self._pack.schema[self._service].slot[self._slot].possible_values
+        is_listed = listed and self._kind not in _UNORDERED
+        return self._scale or (
+            _ranking_of({v: n for n, v in enumerate(listed)}) if is_listed else None
+        )
+
+    @cached_property
+    def _scale(self) -> _Ranking | None:
+        known = [value for value in self.values if value]
+        sample = known[:200]
         if self._kind in _UNORDERED:
             return None
         if self._kind == "date":
             return _ordinal
-        known = [value for value in self.values if value]
-        sample = known[:200]
-        if self._kind == "time" or all(minutes(value) is not None for value in sample):
-            return minutes if self._kind == "time" or ":" in "".join(sample) else amount
+        if self._kind == "weekday":
+            return weekday_of
+        if self._kind == "time" or all(":" in v and minutes(v) is not None for v in sample):
+            return minutes
         if all(map(duration, sample)) and self._kind != "number":
             return lambda value: duration(value) or amount(value)
         # Addresses hold numbers too, but do not share a unit.
         units = Counter(unit for unit in map(unit_of, sample) if unit is not None)
-        usual = sum(count for _, count in units.most_common(2))
-        is_numeric = usual >= _LEAST_NUMERIC * len(sample) and len(units) <= 3
-        if (
-            is_numeric
-            or self._pack.slot(self._service, self._slot).bound
-            or self._kind in ("number", "money")
-        ):
+        is_numeric = units.total() >= _LEAST_NUMERIC * len(sample) and len(units) <= _MOST_UNITS
+        is_bound = self._pack.slot(self._service, self._slot).bound
+        if is_numeric or is_bound or self._kind in ("number", "money"):
             return amount
-        listed = self._pack.schema[self._service].slot[self._slot].possible_values
-        order = scales.ranks([*known, *listed]) or {
-            value: rank
-            for rank, value in enumerate(WEEKDAYS if self._kind == "weekday" else listed)
-        }
-        ranks = {normalise(value): rank for value, rank in order.items()}
-        return (lambda value: ranks.get(normalise(value))) if ranks else None
+        ranks = scales.ranks(known)
+        return _ranking_of(ranks) if ranks else None
 
 
 @lru_cache(maxsize=512)
 def column(pack: Pack, service: str, slot: str) -> Column:
     return Column(pack, service, slot)
+
+
+def _ranking_of(ranks: dict[str, int]) -> _Ranking:
+    by_key = {normalise(value): rank for value, rank in ranks.items()}
+    return lambda value: by_key.get(normalise(value))
 
 
 def _ordinal(value: str) -> int | None:

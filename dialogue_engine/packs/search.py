@@ -65,6 +65,14 @@ def missed(pack: Pack, service: str, constraints: Constraints, row: int) -> list
     return [slot for slot in constraints if not _meeting(pack, service, constraints, slot)[row]]
 
 
+def unmet(pack: Pack, service: str, constraints: Constraints, row: int) -> list[str]:
+    """Return the constraints that a row misses, or else the order by which another comes first."""
+    if (misses := missed(pack, service, constraints, row)) or not (order := order_of(constraints)):
+        return misses
+    ranks = column(pack, service, order[0]).ranks
+    return [] if ranks[row] == ranks[matches(pack, service, constraints)[0]] else [order[0]]
+
+
 def nearest(pack: Pack, service: str, constraints: Constraints, excluded: set[int]) -> int | None:
     """Return the row that misses the fewest constraints, but none that a search must have."""
     firm = (*pack.schema[service].required_to_search, pack.key(service))

@@ -117,7 +117,7 @@ def _still_stands(move: Move, rows: list[int]) -> bool:
     # Taking up the nearest row by its name changes nothing, but naming it anew can.
     if then.get(key) is None and now.get(key) == move.facts(move.thread.offer).get(key):
         now.pop(key, None)
-    if then == now and not (rows and move.stated & {*move.columns} - {key}):
+    if then == now and not (rows and move.stated & {*move.columns}):
         return not move.heard("exclude") or move.thread.offer in rows
     # A new bound or order changes which row is best, even if the old one is within it.
     is_ranked = any(

@@ -7,14 +7,13 @@ from random import Random
 from typing import NamedTuple
 
 from dialogue_engine import state as states
-from dialogue_engine.acts import GENERAL
 from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.language.cues import label_replies, label_requests
 from dialogue_engine.language.words import NUMBER_WORDS, words
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases
-from dialogue_engine.values import DONTCARE, first
+from dialogue_engine.values import DONTCARE, first, is_single
 
 _BORROWED = 0.8
 # These values are put into words, so they are part of the meaning and not a blank to fill.
@@ -48,7 +47,8 @@ class Wordings:
     def reword(self, context: Context, random: Random) -> str | None:
         """Return other words for a turn whose labels are known, if any are to be used."""
         frames = self._frames.get(_meaning(context, self._pack))
-        if not frames or random.random() > _BORROWED:
+        is_plain = all(is_single(v) or v in ("", DONTCARE) for _, _, v in context.changes)
+        if not frames or not is_plain or random.random() > _BORROWED:
             return None
         values = {
             slot: Phrases(self._pack, service).value(slot, value)
@@ -117,7 +117,7 @@ def _meaning(context: Context, pack: Pack) -> _Meaning:
             for s, slot, v in _spoken(context, pack)
         ),
         frozenset(context.turn.requested),
-        frozenset(a.intent for a in context.turn.user_acts or () if a.service == GENERAL),
+        frozenset(act.intent for act in context.turn.user_acts or ()) - {"inform", "request"},
     )
 
 

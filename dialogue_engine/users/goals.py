@@ -1,18 +1,28 @@
 """Drawing what a simulated user wants from a pack's own tables."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from random import Random
 
+from dialogue_engine import constraints as typed
+from dialogue_engine.constraints import Clause
 from dialogue_engine.language.times import clock_at, minutes
+from dialogue_engine.packs.booking import Booking
+from dialogue_engine.packs.columns import column
 from dialogue_engine.packs.pack import Pack, Row
+from dialogue_engine.packs.reading import is_open, opening
 from dialogue_engine.packs.search import matches
+from dialogue_engine.policy.details import given
+from dialogue_engine.values import ALTERNATIVE, SWITCHES, normalise
 
 _MADE_UP = (
     "silver badger|grand imperial|blue moon|the kings head|marrakesh|golden anchor|rosewood"
     "|atlantis|the savoy|paris|oxford|burger barn|the hilton|martian|london|york|the crown"
 ).split("|")
 _DATES = ("tomorrow", "Friday", "next Monday", "Saturday", "3 March", "June 14th", "the 21st")
+_HOURS = (*range(11, 22), 18, 19, 19, 20, 20)
 _HOME = "home"
+_KINDS = ("text", "category")
 _ON, _OFF = ("yes", "true"), ("no", "false")
 _ELSEWHERE = ("the station", "the airport", "the hospital", "the market", "12 mill road")
 
@@ -31,32 +41,96 @@ class Errand:
     particulars: dict[str, str] = field(default_factory=dict)
 
 
-def draw_errands(pack: Pack, random: Random) -> list[Errand]:
+def draw_errands(pack: Pack, random: Random, is_plain: bool = True) -> list[Errand]:
+    """Unless they are plain, some errands have a bound, an exclusion or an order."""
     services = [s for s in pack.schema if s in pack.tables or pack.schema[s].booking]
     chosen = random.sample(services, min(len(services), random.choice((1, 2, 2, 3))))
     # A service without a table, such as a taxi, ties the others together, so it comes last.
     chosen.sort(key=lambda service: service not in pack.tables)
     errands: list[Errand] = []
     for service in chosen:
-        errands.append(_draw(pack, service, errands, random))
+        errands.append(_draw(pack, service, errands, random, is_plain))
     return errands
 
 
 def draw_value(pack: Pack, service: str, slot: str, random: Random) -> str:
-    kind = pack.slot(service, slot).kind
+    about = pack.slot(service, slot)
+    kind = about.kind
     if kind == "date" and not pack.choices(service, slot):
         return random.choice(_DATES)
     if kind == "time":
-        hour = random.choice((*range(11, 22), 18, 19, 19, 20, 20))
-        return f"{hour}:{random.choice(('00', '00', '15', '30', '45'))}"
+        hours = [h for h in _HOURS if not about.hours or is_open(about.hours, h * 60 + 45)]
+        hours = [hour for hour in hours if not about.hours or is_open(about.hours, hour * 60)]
+        if not hours:
+            return clock_at(opening(about.hours[0])[0])
+        return f"{random.choice(hours)}:{random.choice(('00', '00', '15', '30', '45'))}"
     if kind == "place" and random.random() < 0.3:
         return random.choice(_ELSEWHERE)
     if kind == "number":
-        return str(random.choice((1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12)))
+        count = random.choice((1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12))
+        return str(max(min(count, about.most or count), about.least or 1))
     return random.choice(list(pack.choices(service, slot).values()) or _MADE_UP)
 
 
-def _draw(pack: Pack, service: str, earlier: list[Errand], random: Random) -> Errand:
+def wrong_details(
+    pack: Pack, booking: Booking, wanted: dict[str, str], today: date
+) -> dict[str, str]:
+    """Return the wanted details that a booking lacks. It may hold a date for the user's words."""
+    resolved = given(pack, booking.service, wanted, today)
+    return {
+        slot: value
+        for slot, value in wanted.items()
+        if normalise(booking.details.get(slot, ""))
+        not in (normalise(value), normalise(resolved.get(slot, value)))
+    }
+
+
+def ordered_columns(pack: Pack, service: str) -> list[str]:
+    """Return the columns of amounts and sizes, of which a user can want more or less."""
+    slots = (slot for slot in pack.settable(service) if slot in pack.columns[service])
+    return [
+        slot
+        for slot in slots
+        if pack.kind(service, slot) in ("text", "category", "number", "money")
+        and not pack.slot(service, slot).bound
+        and column(pack, service, slot).is_scale
+    ]
+
+
+def _typed(
+    pack: Pack, service: str, row: Row, wishes: dict[str, str], random: Random
+) -> dict[str, str]:
+    """Return wishes of which one may be a typed constraint. Some row still meets them all."""
+    scales = [slot for slot in ordered_columns(pack, service) if slot in row]
+    required = pack.schema[service].required_to_search
+    kinds = [s for s in wishes if s not in required and pack.kind(service, s) in _KINDS]
+    kinds = [s for s in kinds if normalise(wishes[s]) not in SWITCHES and s not in scales]
+    kinds = [slot for slot in kinds if not pack.slot(service, slot).bound]
+    form = random.choice(("plain", "plain", "bound", "range", "order", "one of", "none of"))
+    if form == "order" and (slots := [*scales, *pack.starts(service)]):
+        untimed = {s: v for s, v in wishes.items() if pack.kind(service, s) != "time"}
+        return untimed | {random.choice(slots): typed.spell([Clause(random.choice(typed.ORDERS))])}
+    if form in ("bound", "range") and scales:
+        slot = random.choice(scales)
+        cells = column(pack, service, slot)
+        below, above = (
+            [v for v in cells.values if sign * (cells.rank(v) - cells.rank(row[slot])) >= 0]
+            for sign in (-1, 1)
+        )
+        if below and above:
+            ends = [Clause(">=", random.choice(below)), Clause("<=", random.choice(above))]
+            return wishes | {slot: typed.spell(ends if form == "range" else [random.choice(ends)])}
+    if form in ("one of", "none of") and kinds:
+        slot = random.choice(kinds)
+        if (other := draw_value(pack, service, slot, random)) != row[slot]:
+            either = ALTERNATIVE.join([row[slot], other])
+            return wishes | {slot: either if form == "one of" else f"{typed.EXCLUDES} {other}"}
+    return wishes
+
+
+def _draw(
+    pack: Pack, service: str, earlier: list[Errand], random: Random, is_plain: bool
+) -> Errand:
     errand, about = Errand(service), pack.schema[service]
     # People often want the same day, area or party size twice.
     known = {
@@ -71,6 +145,8 @@ def _draw(pack: Pack, service: str, earlier: list[Errand], random: Random) -> Er
         row = random.choice(rows or pack.tables[service])
         errand.wishes = _wishes(pack, service, row, random)
         errand.first_wishes = _first_wishes(pack, service, errand.wishes, random)
+        if not (is_plain or errand.first_wishes or pack.key(service) in errand.wishes):
+            errand.wishes = _typed(pack, service, row, errand.wishes, random)
         facts = [s for s in row if s in about.slot and s not in (*errand.wishes, pack.key(service))]
         errand.particulars = {
             slot: draw_value(pack, service, slot, random)
@@ -135,9 +211,9 @@ def _first_wishes(
     if not wishes or random.random() > 0.3:
         return {}
     slot = random.choice([s for s in wishes if wishes[s].lower() not in _ON] or [*wishes])
-    is_open = not pack.schema[service].slot[slot].is_categorical
+    is_free = not pack.schema[service].slot[slot].is_categorical
     about = pack.slot(service, slot)
-    if is_open and about.kind in ("text", "stop") and not about.is_noun and random.random() < 0.4:
+    if is_free and about.kind in ("text", "stop") and not about.is_noun and random.random() < 0.4:
         return {slot: random.choice(_MADE_UP)}
     others = [
         v for v in (draw_value(pack, service, slot, random) for _ in range(6)) if v != wishes[slot]

@@ -30,17 +30,16 @@ _LINES = {
     "dontcare slot": "Any {} is fine|The {} doesn't matter|I don't care about the {}|any {}"
     "|Forget the {}|OK, any {} then|No preference on the {}|Never mind the {}"
     "|ok any {} then|I don't mind the {}|Drop the {}",
-    "affirm": "Yes|yes|Yes please|Yeah|yep|Sure|OK|okay|Please do|Go ahead|Sounds good|Perfect"
+    "yes": "Yes|yes|Yes please|Yeah|yep|Sure|OK|okay|Please do|Go ahead|Sounds good|Perfect"
     "|That works|Great, do it|y|Absolutely|Of course|Why not|Fine|That would be great|ok do that"
     "|Alright|Please|Correct|That's right|yup|Definitely|Let's do it|go for it|I'd like that",
-    "accept": "Sounds good.|Great.|Perfect.|That works.|Nice.|OK.|Lovely.|That'll do.|Cool.",
-    "negate": "No|no|Nope|nah|Not now|Not yet|Maybe later|No need|I don't think so|n|Not today"
+    "no": "No|no|Nope|nah|Not now|Not yet|Maybe later|No need|I don't think so|n|Not today"
     "|I'll pass|I'd rather not|Not at the moment|Leave it",
     "no booking": "Don't book it|No need to book|I don't want to book yet|No booking needed"
     "|I'm just looking|I'll book it myself|Do not reserve anything|no, don't book",
     "book": "Book it|Please book it|I'll take it|Reserve it|Can you book that?|Let's book that one"
     "|I'd like to make a reservation|book that please|Make a booking|Could you reserve it for me?",
-    "reqalts": "Another one?|Anything else?|What else is there?|Show me another|Something else"
+    "another": "Another one?|Anything else?|What else is there?|Show me another|Something else"
     "|Any other options?|Do you have a different one?|next|Give me another one please"
     "|I don't like that one|Not that one|What else have you got?|Any alternatives?|others?"
     "|Is there another?|Can I see more?|Hmm, I've been there already. Another?|a different one",
@@ -75,11 +74,11 @@ _LINES = {
     "|What's their website?|Who is the owner?|Do they take credit cards?|Is there a dress code?"
     "|What's their email?|Is it good for kids?|Is breakfast included?|How old is it?"
     "|Is there air conditioning?|Can I bring my bike?|Do they have a bar?|How are the reviews?",
-    "thank": "Thanks|Thank you|thx|Cheers|Thanks a lot|ty|Much appreciated|Great, thanks"
+    "thanks": "Thanks|Thank you|thx|Cheers|Thanks a lot|ty|Much appreciated|Great, thanks"
     "|Many thanks",
     "bye": "Bye|Goodbye|That's all|See you|That's everything|I'm done|bye bye|Nothing else"
     "|That will be all|Good night|I'm all set|cya|That's it for today|all done",
-    "greet": "Hi|Hello|hey|Good morning|Hi there|Hello!|Good evening|hiya|yo|Hey there|howdy"
+    "hello": "Hi|Hello|hey|Good morning|Hi there|Hello!|Good evening|hiya|yo|Hey there|howdy"
     "|Hello, anyone there?|Good afternoon|morning!",
     "help": "What can you do?|Help|How does this work?|Who are you?|What can I ask?|help me"
     "|What are you?|Are you a bot?|What do you know about?|I'm lost, what are my options?"
@@ -91,11 +90,48 @@ _LINES = {
     "|Send an email to my boss|What's the capital of Peru?|Buy me some shoes|Find me a flat to rent"
     "|Where can I find a pharmacy?|Transfer 50 pounds to my sister|I need a plane ticket"
     "|Will it rain on Friday?|Find me a plumber|What's the news?|Book a haircut for Monday",
-    "chitchat": "How are you?|I'm so tired today|lol|I love this town|Tell me a joke|how's it going"
+    "chat": "How are you?|I'm so tired today|lol|I love this town|Tell me a joke|how's it going"
     "|It's my birthday next week!|My cat is called Biscuit|You're funny|What a lovely day"
     "|I've never been here before|Do you like music?|haha|I'm bored|What's your favourite colour?"
     "|My sister loves Italian food|Work has been crazy lately|I hate Mondays|asdfgh|You are useless"
     "|I used to collect model trains|We got married last Saturday|Nice to meet you|hmm",
+    "unknown fact of": "Does {} have a gym?|Does {} allow dogs?|Is {} wheelchair accessible?"
+    "|Has {} got a website?|Who runs {}?|Does {} take credit cards?|Is {} good for kids?",
+    "=": "{0}|either {0}|where the {1} is {0}",
+    "!=": "but not {0}|anything except {0}|as long as the {1} isn't {0}|nothing {0}",
+    ">=": "with a {1} of at least {0}|{1} {0} or more|with the {1} no less than {0}",
+    "<=": "with a {1} of at most {0}|{1} up to {0}|with the {1} no more than {0}",
+    ">": "with a {1} over {0}|{1} above {0}",
+    "<": "with a {1} under {0}|{1} below {0}",
+    "lowest": "with the lowest {1}|whichever has the smallest {1}",
+    "highest": "with the highest {1}|whichever has the greatest {1}",
+    "lowest time": "the first one of the day|the earliest there is",
+    "highest time": "the last one of the day|the latest there is",
+    "more": "Anything with a higher {}?|Can you go up on the {}?",
+    "less": "Anything with a lower {}?|Can you go down on the {}?",
+    "unset": "Forget what I said about the {}|Scrap the {} bit",
+    "sum": "{} adults and {} under twelve|{} of us plus {} more",
+    "until": "until {}|leaving on {}|through to {}",
+    "before": "{} before the {} booking|{} ahead of the {}",
+    "shift more": "Add {} to the {}|Put the {1} up by {0}",
+    "shift fewer": "Take {} off the {}|Bring the {1} down by {0}",
+    "shift later": "Make it {} later|Push it back by {}",
+    "shift earlier": "Make it {} earlier|Bring it forward by {}",
+    "list": "Show me all of them|What have you got? List them|Can I see the options?",
+    "count": "How many are there?|How many of those do you have?",
+    "describe": "Tell me more about it|What's it like?",
+    "options": "What are the choices for {}?|Which {} can I have?",
+    "compare": "How do the first two compare?|What's the difference between the first and second?",
+    "pick": "The {} one|I'll take a look at the {}|the {} please",
+    "available": "Is it available?|Have they got room?",
+    "book another": "Book another one {}|I'd like a second booking as well, {}",
+    "cancel which": "Cancel {}|Please cancel the booking {}|We won't need {} after all, cancel it",
+    "change which": "I need to change {}.|About my booking {}:",
+    "cancel all": "Cancel everything|The trip is off, cancel all my bookings",
+    "undo": "Undo that|Put it back as it was",
+    "bookings": "What have I booked?|Remind me of my bookings",
+    "terms": "Is there a fee if I cancel?|Could I change it later if I had to?",
+    "restart": "Let's start again|Forget all that, start over",
 }
 
 LINES = {kind: wordings.split("|") for kind, wordings in _LINES.items()}

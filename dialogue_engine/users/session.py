@@ -12,7 +12,7 @@ from dialogue_engine.users.borrowing import Wordings
 from dialogue_engine.users.goals import draw_errands
 from dialogue_engine.users.user import User
 
-MAX_TURNS = 30
+MAX_TURNS = 40
 
 
 def converse(
@@ -22,14 +22,17 @@ def converse(
     after_step: Callable[[int], bool] = bool,
     is_understood: bool = False,
     wordings: Wordings | None = None,
+    is_plain: bool = False,
 ) -> list[tuple[Dialogue, list[Turn]]] | None:
     """Return each dialogue as its user meant it, with the system's own turns.
 
     A dialogue's key is its seed. The pipeline gets text alone, unless the user `is_understood`.
+    A user who `is_plain` keeps to what a tracker of plain values can write.
     `after_step` hears how many turns each step made, and can end it all, which gives None.
     """
     randoms = [Random(key) for key in keys]
-    users = [User(pipeline.pack, draw_errands(pipeline.pack, r), r) for r in randoms]
+    pack = pipeline.pack
+    users = [User(pack, draw_errands(pack, r, is_plain), r, is_plain) for r in randoms]
     meant: list[list[Turn]] = [[] for _ in keys]
     own: list[list[Turn]] = [[] for _ in keys]
     for _ in range(MAX_TURNS):

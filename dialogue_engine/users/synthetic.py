@@ -16,8 +16,9 @@ CREDIT = "Synthetic: simulated users talking to a system. No person wrote or lab
 def synthetic_dialogues(pack: Pack, count: int, split: Split, seed: str) -> list[Dialogue]:
     pipeline = Pipeline(pack, list, RulePolicy(pack, RehearsalDesk(pack)), TemplateResponder(pack))
     keys = [f"{seed}-{split}-{number:04}" for number in range(1, count + 1)]
+    held = converse(pipeline, keys, split, is_understood=True, is_plain=True)
     # The goals go, as a replay of these turns does not follow where another system leads.
     return [
         replace(dialogue, turns=tuple(replace(turn, ms={}) for turn in turns), goals=None)
-        for dialogue, turns in converse(pipeline, keys, split, is_understood=True) or ()
+        for dialogue, turns in held or ()
     ]

@@ -5,13 +5,14 @@ from random import Random
 
 from inflection import pluralize
 
+from dialogue_engine import constraints as typed
 from dialogue_engine.language.times import clock_at, minutes
 from dialogue_engine.language.words import NUMBER_WORDS
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, article, capitalised, listing
 from dialogue_engine.state import State
 from dialogue_engine.users.lines import LINES
-from dialogue_engine.values import SWITCHES
+from dialogue_engine.values import SWITCHES, is_single
 
 _ASKED_AS = {
     "ask price": r"(price|cost|fare|fee|rent)(?! range)",
@@ -40,6 +41,9 @@ class Voice:
             self._wording.nouns.get(service) or [self._phrases(service).noun]
         )
 
+    def label(self, service: str, slot: str) -> str:
+        return self._phrases(service).label(slot)
+
     def plain_noun(self, service: str) -> str:
         """A word for the service that cannot be mistaken for another's."""
         return service if service in self._wording.nouns else self._phrases(service).noun
@@ -61,6 +65,8 @@ class Voice:
         noun, before = self.noun(service), []
         for slot, value in slots.items():
             about = self._pack.slot(service, slot)
+            if not is_single(value):
+                continue
             if about.is_noun:
                 noun = self.value(service, slot, rest.pop(slot))
             elif about.before and self._chance(0.7):
@@ -85,7 +91,9 @@ class Voice:
 
     def answer(self, service: str, slot: str, value: str, state: State) -> str:
         """Answer a question about one slot, often with the bare value."""
-        is_bare = self._chance(0.6) and not self._same(service, slot, value, state)
+        is_bare = (
+            is_single(value) and self._chance(0.6) and not self._same(service, slot, value, state)
+        )
         if is_bare and value.lower() not in SWITCHES:
             return self.line("value", self.value(service, slot, value))
         return self._wish(service, slot, value, state)
@@ -95,7 +103,12 @@ class Voice:
         parts = []
         for slot, value in slots.items():
             is_telling = self._pack.slot(service, slot).kind == "text" and not value.isdecimal()
-            if is_telling and value.lower() not in SWITCHES and self._chance(0.5):
+            if (
+                is_telling
+                and is_single(value)
+                and value.lower() not in SWITCHES
+                and self._chance(0.5)
+            ):
                 parts.append(self.value(service, slot, value))
             else:
                 drawn = [self._wish(service, slot, value, {}) for _ in range(4)]
@@ -151,6 +164,8 @@ class Voice:
 
     def _wish(self, service: str, slot: str, value: str, state: State) -> str:
         about, phrases = self._pack.slot(service, slot), self._phrases(service)
+        if not is_single(value):
+            return self._constraint(service, slot, value)
         same = self._same(service, slot, value, state)
         is_last_named = same and about.kind == "place" and same.endswith(self.topic)
         if is_last_named and about.after == "to {}" and self._chance(0.5):
@@ -173,6 +188,14 @@ class Voice:
         else:
             plain = spoken if about.before or not about.after else ""
         return plain or phrases.modifiers({slot: value}, wished=True).strip()
+
+    def _constraint(self, service: str, slot: str, text: str) -> str:
+        phrases, [(operator, value), *others] = self._phrases(service), typed.parse(text)
+        if others:
+            return f"with a {phrases.label(slot)} {phrases.constraint(slot, text)}"
+        is_time = self._pack.kind(service, slot) == "time" and operator in typed.ORDERS
+        wording = f"{operator} time" if is_time else operator
+        return self.line(wording, phrases.value(slot, value), phrases.label(slot))
 
     def _same(self, service: str, slot: str, value: str, state: State) -> str:
         """Return "the hotel" or "the same day", if the value is one that the user gave before."""

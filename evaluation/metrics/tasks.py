@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from dialogue_engine.acts import GENERAL
 from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Goal, Turn
 from dialogue_engine.memory import Memory, recall
 from dialogue_engine.packs.pack import Pack
-from dialogue_engine.packs.search import missed
+from dialogue_engine.packs.search import unmet
 from dialogue_engine.responder.facts import invented
+from dialogue_engine.users.goals import wrong_details
 from dialogue_engine.users.session import MAX_TURNS
 from dialogue_engine.values import normalise
 from evaluation.metrics.bootstrap import Counts, ratio
@@ -86,7 +86,7 @@ def is_false(context: Context, pack: Pack) -> bool:
 
 
 def _replies(turn: Turn) -> set[object]:
-    return {*turn.requested, *(act for act in turn.user_acts or () if act.service == GENERAL)}
+    return {*turn.requested, *(act.intent for act in turn.user_acts or ())} - {"inform"}
 
 
 def _is_met(service: str, goal: Goal, memory: Memory, turns: Sequence[Turn], pack: Pack) -> bool:
@@ -95,16 +95,13 @@ def _is_met(service: str, goal: Goal, memory: Memory, turns: Sequence[Turn], pac
         return False
     booking = held[-1] if goal.booking is not None else None
     row = booking.row if booking else thread.offer
-    if service in pack.tables and (row is None or missed(pack, service, goal.wishes, row)):
+    if service in pack.tables and (row is None or unmet(pack, service, goal.wishes, row)):
         return False
-    booked = booking.details if booking else {}
     told = {
         act.slot
         for turn in turns
         for act in turn.acts or ()
         if (act.service, act.row) == (service, row) and act.value
     }
-    is_booked = all(
-        normalise(booked.get(s, "")) == normalise(v) for s, v in (goal.booking or {}).items()
-    )
+    is_booked = not booking or not wrong_details(pack, booking, goal.booking or {}, booking.made)
     return is_booked and told.issuperset(goal.requests)

@@ -7,9 +7,12 @@ from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.memory import recall
 from dialogue_engine.packs.booking import RehearsalDesk
+from dialogue_engine.packs.loading import with_defaults
+from dialogue_engine.packs.pack import Pack
 from dialogue_engine.pipeline import Pipeline
 from dialogue_engine.policy.rules import RulePolicy
 from dialogue_engine.responder.templates import TemplateResponder
+from dialogue_engine.schema import Intent, Service, Slot
 from dialogue_engine.tracking import interpret
 
 TUESDAY = date(2027, 1, 5)
@@ -21,7 +24,7 @@ TRAIN = "train: departure = wrenford; destination = saltmere; day = monday"
 
 def talk(pack, *lines, turns=(), is_replay=False):
     def track(batch):
-        parsed = (meaning.parse(c.turn.utterance, pack.schema, c.previous_topic()) for c in batch)
+        parsed = (meaning.parse(c.turn.utterance, pack.schema, c.in_hand()) for c in batch)
         return [interpret(c, each, pack) for c, each in zip(batch, parsed, strict=True)]
 
     pipeline = Pipeline(pack, track, RulePolicy(pack, RehearsalDesk(pack)), TemplateResponder(pack))
@@ -41,3 +44,24 @@ def intents(turn):
 
 def standing(turns):
     return recall(turns).held()
+
+
+def shoes(capacity=None):
+    """A shop whose rows share names."""
+    columns = ("name", "size", "colour", "price")
+    cells = [
+        ("Trail Runner", "7", "blue", "£60"),
+        ("Trail Runner", "9", "blue", "£60"),
+        ("Trail Runner", "9", "red", "£60"),
+        ("Court", "7", "white", "£40"),
+        ("Hiker", "10", "brown", "£95"),
+    ]
+    stock = {"capacity": str(capacity)} if capacity else {}
+    details = ("quantity",) if capacity else ()
+    wants = (
+        Intent("find", optional_slots=columns[:3]),
+        Intent("buy", "", True, ("name", *details)),
+    )
+    service = Service("shoes", tuple(map(Slot, (*columns, *details))), wants)
+    table = [dict(zip(columns, row, strict=True)) | stock for row in cells]
+    return with_defaults(Pack({"shoes": service}, {"shoes": table}), {})

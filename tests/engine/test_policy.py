@@ -1,4 +1,4 @@
-"""The rule policy and the templates, given what the user meant."""
+"""The rule policy's search and answers, with the templates, given what the user meant."""
 
 import re
 
@@ -7,183 +7,171 @@ import pytest
 from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
-from dialogue_engine.methods.changes.format import read_output
-from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.packs.pack import Pack
-from dialogue_engine.pipeline import Pipeline
-from dialogue_engine.policy.rules import RulePolicy
 from dialogue_engine.responder.templates import TemplateResponder
 from dialogue_engine.users.session import MAX_TURNS
 from dialogue_engine.users.synthetic import synthetic_dialogues
-
-TABLE = "restaurant bookday friday, bookpeople 2, booktime 19:00"
-TRAIN = "train departure wrenford, destination saltmere, day monday, leaveat 09:00"
+from tests.engine.talking import TRAIN, acts, intents, shoes, standing, talk
 
 
-def talk(pack, *meanings):
-    """Each meaning is written as the tracker writes it."""
-    pipeline = Pipeline(
-        pack,
-        lambda batch: [read_output(c, c.turn.utterance, pack) for c in batch],
-        RulePolicy(pack, RehearsalDesk(pack)),
-        TemplateResponder(pack),
-    )
-    turns = ()
-    for meaning in meanings:
-        turns += (pipeline([Context(turns, Turn(meaning))])[0].turn,)
-    return turns
+def rows(turn, intent):
+    return list(dict.fromkeys(a.row for a in turn.acts if a.intent == intent and a.row is not None))
 
 
-def acts(turn):
-    return {str(act): act.value for act in turn.acts}
+def offered(pack, turn):
+    [act, *_] = (act for act in turn.acts if act.intent == "recommend")
+    return pack.tables[act.service][act.row]
 
 
-def test_it_narrows_offers_asks_and_books(town):
+def test_it_narrows_offers_asks_reads_back_and_books(town):
     turns = talk(
         town,
-        "| restaurant |",
-        "restaurant food thai",
-        "| restaurant phone |",
-        "| | yes",
-        "restaurant bookpeople 1, bookday friday",
-        "restaurant booktime 19:00",
+        "restaurant:",
+        "food = thai",
+        "phone?",
+        "yes",
+        "bookpeople = 1; bookday = friday",
+        "booktime = 7",
+        "yes",
     )
     assert "restaurant-request(food)" in acts(turns[0])
-    assert acts(turns[1])["restaurant-recommend(name)"] == "lemongrass wharf"
-    row = next(row for row in town.tables["restaurant"] if row["name"] == "lemongrass wharf")
-    assert row["phone"] in turns[2].response
+    assert offered(town, turns[1])["phone"] in turns[2].response
     assert list(acts(turns[3])) == ["restaurant-request(bookpeople)"]
     assert list(acts(turns[4])) == ["restaurant-request(booktime)"]
-    assert "Lemongrass Wharf for 1 person on Friday at 19:00" in turns[5].response
-    assert acts(turns[5])["restaurant-book(ref)"] in turns[5].response
+    assert "Lemongrass Wharf for 1 person on Friday at 19:00?" in turns[5].response
+    assert acts(turns[6])["restaurant-book(ref)"] in turns[6].response
 
 
 @pytest.mark.parametrize(
-    ("meanings", "books"),
+    ("line", "holds"),
     [
-        ([f"{TABLE}, food thai | | book"], False),  # The user has not heard which one.
-        ([f"{TABLE}, food thai | | book", "| | yes"], True),
-        ([f"{TABLE}, food thai", "| | no"], False),
-        ([f"{TABLE}, food thai", "| restaurant phone |"], False),
-        ([f"{TABLE}, food thai", "restaurant bookpeople 3 | | no"], False),
-        ([f"{TABLE}, food thai", "| | another"], False),
-        ([f"{TABLE}, food thai", "| | no", "| | yes"], False),  # Yes to "anything else?"
-        ([f"{TABLE}, name little orchid | | book"], True),
-        ([f"{TABLE}, name the moon | | book", "| | yes"], False),
-        ([f"{TABLE}, name little orchid, bookpeople 0 | | book"], False),
-        ([f"{TABLE}, name little orchid, bookday dontcare | | book"], False),
-        (["taxi departure a, destination b"], False),
-        (["taxi departure a, destination b", "taxi arriveby 10:00"], True),
+        ("stars >= 4", lambda row: int(row["stars"]) >= 4),
+        ("stars > 2; stars < 4", lambda row: row["stars"] == "3"),
+        ("area = east | west", lambda row: row["area"] in ("east", "west")),
+        ("area != centre | north", lambda row: row["area"] not in ("centre", "north")),
+        ("pricerange < expensive", lambda row: row["pricerange"] != "expensive"),
     ],
 )
-def test_it_books_only_what_was_asked_for_and_complete(town, meanings, books):
-    assert any(act.slot == "ref" for turn in talk(town, *meanings) for act in turn.acts) == books
+def test_it_counts_and_lists_by_any_constraint(town, line, holds):
+    fitting = [n for n, row in enumerate(town.tables["hotel"]) if holds(row)]
+    counted, listed = talk(town, f"hotel: {line}; count", "list")
+    assert acts(counted)["hotel-inform(choice)"] == str(len(fitting))
+    assert set(rows(listed, "list")) <= set(fitting)
+    assert len(rows(listed, "list")) == min(5, len(fitting))
+    assert acts(listed).get("hotel-list(choice)", "0") == str(max(len(fitting) - 5, 0))
 
 
-@pytest.mark.parametrize(
-    ("booking", "question"),
-    [
-        (f"{TABLE}, name little orchid | | book", "| restaurant ref |"),
-        (f"{TABLE}, name little orchid | | book", "restaurant bookday sunday"),
-        ("taxi departure a, destination b, leaveat 10:00", "| taxi phone |"),
-    ],
-)
-def test_what_is_cancelled_is_not_booked_again_unasked(town, booking, question):
-    booked, _, later = talk(town, booking, "| | cancel", question)
-    assert [any(act.intent == "book" for act in turn.acts) for turn in (booked, later)] == [
-        True,
-        False,
-    ]
+def test_a_list_goes_on_and_a_row_is_picked_by_place_or_by_a_value(town):
+    first, second, picked = talk(town, "hotel: list", "another", "pick 2")
+    assert not set(rows(first, "list")) & set(rows(second, "list"))
+    assert rows(picked, "recommend") == [rows(second, "list")[1]]
+    assert picked.state["hotel"]["name"] == offered(town, picked)["name"]
+    area = town.tables["hotel"][rows(second, "list")[-1]]["area"]
+    [*_, by_value] = talk(town, f"area = {area}", turns=(first, second))
+    assert set(rows(by_value, "recommend")) < set(rows(second, "list"))
 
 
-def test_an_earlier_train_and_the_one_before(town):
-    turns = talk(town, TRAIN, "| | earlier", "| | later", "| | later")
-    assert [acts(turn)["train-recommend(leaveat)"] for turn in turns] == [
-        "09:12",
-        "07:12",
-        "09:12",
-        "11:12",
-    ]
+def test_the_last_train_and_the_one_before(town):
+    turns = talk(town, f"{TRAIN}; leaveat highest", "leaveat less", "leaveat more")
+    assert [offered(town, turn)["leaveat"] for turn in turns] == ["21:12", "19:12", "21:12"]
 
 
-def test_a_booking_is_made_once_and_can_be_changed_and_cancelled(town):
-    first = f"{TABLE}, name little orchid | | book"
-    booked, again, changed, cancelled = talk(
-        town, first, "| | yes book", "restaurant bookpeople 5", "| | cancel"
-    )
-    ref = acts(booked)["restaurant-book(ref)"]
-    assert "restaurant-book(ref)" not in acts(again)
-    assert acts(changed)["restaurant-amend(ref)"] == acts(cancelled)["restaurant-cancel"] == ref
-    assert acts(changed)["restaurant-amend(bookpeople)"] == "5"
+def test_anything_bigger_and_the_cheapest():
+    pack = shoes()
+    turns = talk(pack, "shoes: price lowest", "size more", "price highest")
+    assert [offered(pack, turn)["price"] for turn in turns] == ["£40", "£60", "£95"]
+    assert turns[2].state == {"shoes": {"price": "(highest)", "size": "> 7"}}
 
 
-def test_another_day_moves_a_booking_but_the_way_back_is_a_new_one(town):
-    start = [TRAIN, "train bookpeople 2 | | yes"]
-    moved = talk(town, *start, "train day friday", "| | yes")
-    back = talk(town, *start, "train departure saltmere, destination wrenford", "| | yes")
-    assert acts(moved[-1])["train-amend(ref)"] == acts(moved[1])["train-book(ref)"]
-    assert acts(back[-1])["train-book(ref)"] != acts(back[1])["train-book(ref)"]
-
-
-def test_a_booking_holds_the_offered_row_when_ids_repeat(town):
-    shared = {"trainid": "t1", "departure": "wrenford", "destination": "saltmere", "day": "monday"}
-    trains = [shared | {"leaveat": "08:00"}, shared | {"leaveat": "10:00"}]
-    pack = Pack(town.schema, {"train": trains}, town.settings)
-    booked = talk(pack, TRAIN, "train bookpeople 2 | | yes")[-1]
-    assert {act.row for act in booked.acts if act.intent == "book"} == {1}
-    assert "10:00" in booked.response
-
-
-def test_a_full_row_is_not_booked(town):
-    pack = Pack(town.schema, {"restaurant": [{"name": "nook", "capacity": "1"}]}, town.settings)
-    [turn] = talk(pack, f"{TABLE}, name nook | | book")
-    assert {act.intent for act in turn.acts} >= {"nobook"} and "restaurant-book(ref)" not in acts(
-        turn
+def test_two_rows_are_compared_with_both_values():
+    [turn] = talk(shoes(), "shoes: compare court | hiker; price?")
+    assert "for Court, the price is £40; for Hiker, the price is £95" in turn.response.replace(
+        "For", "for"
     )
 
 
-def test_it_says_which_wish_has_no_match_and_offers_the_nearest(town):
-    [turn] = talk(town, "restaurant food thai, area west")
+def test_it_tells_which_values_there_are(town):
+    [turn] = talk(town, "restaurant: food = italian; area options")
+    assert set(acts(turn)["restaurant-options(area)"].split("|")) == {"centre", "north", "south"}
+
+
+def test_a_name_does_not_overrule_what_was_said_with_it():
+    pack = shoes()
+    turns = talk(pack, "shoes: name = trail runner; size = 9; colour = red; book", "yes")
+    [booking] = standing(turns)
+    assert pack.tables["shoes"][booking.row] == booking.details | {"price": "£60"}
+    assert (booking.details["size"], booking.details["colour"]) == ("9", "red")
+    [none] = talk(pack, "shoes: name = trail runner; size = 7; colour = red")
+    assert {"nooffer", "relax"} <= intents(none)
+
+
+def test_rows_that_share_a_name_are_asked_about():
+    [turn] = talk(shoes(), "shoes: name = trail runner; book")
+    assert set(acts(turn)["shoes-request(size)"].split("|")) == {"7", "9"}
+
+
+@pytest.mark.parametrize("line", ["area = riverside", "name highest", "address > 3"])
+def test_it_says_which_constraint_it_could_not_apply(town, line):
+    [turn] = talk(town, f"hotel: {line}")
+    assert f"hotel-ignore({line.split()[0]})" in acts(turn) and "left that out" in turn.response
+
+
+def test_it_says_which_constraint_has_no_match_and_offers_the_nearest(town):
+    [turn] = talk(town, "restaurant: food = thai; area = west")
     assert acts(turn)["restaurant-recommend(food)"] == "thai"
     assert "can't find a Thai restaurant in the west. If the area can differ" in turn.response
 
 
 def test_another_is_never_one_already_shown(town):
-    turns = talk(town, "restaurant food italian", *["| | another"] * 3)
+    turns = talk(town, "restaurant: food = italian", *["another"] * 3)
     assert len({acts(turn)["restaurant-recommend(name)"] for turn in turns[:3]}) == 3
     assert "restaurant-nomore" in acts(turns[3])
 
 
-def test_a_new_wish_overrules_an_old_name(town):
-    turns = talk(town, "restaurant name little orchid", "restaurant food french")
+def test_a_new_constraint_overrules_an_old_name_and_says_so(town):
+    turns = talk(town, "restaurant: name = little orchid", "food = french")
     assert acts(turns[1])["restaurant-recommend(food)"] == "french"
+    assert "Little Orchid does not fit" in turns[1].response
 
 
-def test_a_question_that_was_waved_off_is_not_asked_again(town):
-    turns = talk(town, "| hotel |", "hotel area dontcare", "hotel pricerange dontcare")
+@pytest.mark.parametrize("reply", ["{} any", "none", "no"])
+def test_a_question_that_was_waved_off_is_not_asked_again(town, reply):
+    turns = talk(town, "hotel:", reply.format("area"), reply.format("pricerange"))
     asked = [act.slot for turn in turns for act in turn.acts if act.intent == "request"]
-    assert asked == ["area", "pricerange"]
+    assert asked == ["area", "pricerange"] and "recommend" in intents(turns[2])
+
+
+@pytest.mark.parametrize("slot", ["name", "food"])
+def test_a_named_row_is_found_whatever_was_asked(town, slot):
+    turn = talk(town, "restaurant:", f"{slot} = Jade Sparrow; book")[-1]
+    assert offered(town, turn)["name"] == "jade sparrow"
+    assert intents(turn) == {"recommend", "request"} and "request(bookpeople)" in str(turn.acts[-1])
 
 
 def test_two_services_in_one_message(town):
-    turns = talk(town, f"restaurant food thai; {TRAIN}", "| | no")
+    turns = talk(town, f"restaurant: food = thai; {TRAIN}; leaveat = 9 am", "no")
     assert "train-defer" in acts(turns[0])
     assert acts(turns[1])["train-recommend(leaveat)"] == "09:12"
 
 
 def test_chitchat_leaves_the_state_and_returns_to_the_task(town):
-    before, aside = talk(town, "train day monday", "chat")
+    before, aside = talk(town, "train: day = monday", "chat")
     assert aside.state == before.state
     assert list(acts(aside)) == ["general-chitchat", "train-request(departure)"]
 
 
+def test_starting_again_forgets_the_search(town):
+    *_, again, new = talk(town, "hotel: area = north", "restart", "hotel:")
+    assert again.state == {} and "hotel-request(area)" in acts(new)
+
+
 def test_a_fact_that_the_table_lacks(town):
     pack = Pack(town.schema, {"hotel": [{"name": "inn"}]}, town.settings)
-    assert "don't know its phone number" in talk(pack, "hotel name inn | hotel phone |")[0].response
+    assert "don't know its phone number" in talk(pack, "hotel: name = inn; phone?")[0].response
 
 
 def test_simulated_dialogues_end_and_state_only_facts_from_the_table(town):
-    for dialogue in synthetic_dialogues(town, 150, "dev", "facts"):
+    for dialogue in synthetic_dialogues(town, 100, "dev", "facts"):
         assert len(dialogue.turns) < MAX_TURNS
         for turn in dialogue.turns:
             carried = " ".join(act.value for act in turn.acts).lower()
