@@ -17,11 +17,11 @@ from dialogue_engine.context import Context
 from dialogue_engine.dialogue import ModelCall, TurnType
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import parse_json
-from dialogue_engine.language.cues import label_replies, label_requests
+from dialogue_engine.language.cues import label_requests
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.rows import acts_in, with_rows
 from dialogue_engine.systems import Endpoint
-from dialogue_engine.tracking import chitchat_turn, task_turn
+from dialogue_engine.tracking import chitchat_turn, replies_in, task_turn
 
 PROTOCOL = 1
 MAX_REPLY_BYTES = 256 * 1024
@@ -132,7 +132,7 @@ class EndpointStage:
         acts = list(map(Act.parse, reply.user_acts or ()))
         if reply.user_acts is None:  # The rule policy cannot go on without a yes or a no.
             requests = label_requests(context.having(state=state), self.pack)
-            acts = [*(requests or ()), *(label_replies(context.turn.utterance) or ())]
+            acts = [*(requests or ()), *replies_in(context)]
         if reply.type == "chitchat":
             return chitchat_turn(context, acts).having(state=state)
         return task_turn(context, state, acts, intents=reply.intents)

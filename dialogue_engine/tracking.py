@@ -8,9 +8,11 @@ from dialogue_engine import constraints as typed
 from dialogue_engine import meaning as meanings
 from dialogue_engine import referring
 from dialogue_engine import state as states
-from dialogue_engine.acts import GENERAL, Act
+from dialogue_engine.acts import GENERAL, Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.editing import merged
+from dialogue_engine.language.cues import commands, label_replies
+from dialogue_engine.language.replies import is_plain_yes
 from dialogue_engine.meaning import GENERAL_COMMANDS, SERVICE_COMMANDS, SHIFTS, Item, Meaning
 from dialogue_engine.memory import Memory, recall
 from dialogue_engine.packs import reading
@@ -35,6 +37,15 @@ def task_turn(context: Context, state: State, acts: Iterable[Act], **fields: obj
 def chitchat_turn(context: Context, acts: Iterable[Act] = (), **fields: object) -> Context:
     state = context.previous_state
     return context.having(type="chitchat", user_acts=tuple(acts), state=state, **fields)
+
+
+def replies_in(context: Context) -> list[Act]:
+    """Return a turn's plain replies, for a tracker that gives none. A read-back needs a bare yes."""
+    said = context.turn.utterance
+    acts = list(label_replies(said) or commands(said))
+    if is_plain_yes(said):
+        return list(dict.fromkeys([general("affirm"), *acts]))
+    return [a for a in acts if a.intent != "affirm" or not recall(context.history).read_back]
 
 
 def interpret(context: Context, meaning: Meaning, pack: Pack) -> Context:
@@ -135,7 +146,7 @@ class _Interpreter:
         )
 
     def _edit(self, service: str, slot: str, items: list[Item]) -> None:
-        slots, clauses = self.state[service], []
+        slots, clauses = self.state[service], list[typed.Clause]()
         for item in items:
             if item.verb in ("unset", "any"):
                 slots[slot], clauses = DONTCARE if item.verb == "any" else "", []

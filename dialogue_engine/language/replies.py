@@ -23,4 +23,4 @@ def is_plain_yes(utterance: str) -> bool:
 
 
 def hedges(utterance: str) -> bool:
-    return not _HEDGES.isdisjoint(words(utterance))
+    return "?" in utterance or not _HEDGES.isdisjoint(words(utterance))

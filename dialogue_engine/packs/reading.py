@@ -80,7 +80,8 @@ def shifted(
     kind, sign = pack.kind(service, slot), -1 if change.startswith("-") else 1
     size, span = numbers.amount(change[1:]), numbers.duration(change[1:])
     if (time := times.minutes(value)) is not None and kind not in ("number", "money"):
-        return clock_at((time + sign * (span or round(size))) % DAY) if span or size else None
+        step = span or round(size or 0)
+        return clock_at((time + sign * step) % DAY) if step else None
     if kind in ("weekday", "date"):
         day, days = day_of(value, today), span // DAY if span else size
         if not day or not days or days > 3650:

@@ -32,9 +32,12 @@ class Booker:
         question, steps = memory.question, memory.read_back
         unbooked = [p.service for p in self.agenda if p.is_open and not p.booked]
         if question and question.intent == "which":
-            meant = [p.booked.ref for p in self.agenda if p.booked and self.is_amiss(p)]
-            if meant:
-                self.speaker.command("pick", "value", meant[0], value=meant[0])
+            meant = next((p.booked for p in self.agenda if p.booked and self.is_amiss(p)), None)
+            if meant and self.speaker.is_plain:
+                self.speaker.parts.append(self.speaker.voice.line("value", meant.ref))
+                self.speaker.mention(meant.service)
+            elif meant:
+                self.speaker.command("pick", "value", meant.ref, value=meant.ref)
             else:
                 self.speaker.command("no")
         elif steps and all(step.booking.ref for step in steps):
@@ -121,7 +124,7 @@ class Booker:
             speaker.command("cancel", "", noun)
             if noun in speaker.parts[-1]:
                 speaker.mention(service)
-        elif speaker.dares(1):
+        elif not speaker.is_plain:
             speaker.items.append(Item(service, "change"))
 
     def _change_mind(self, progress: Progress, held: Booking) -> None:
@@ -155,7 +158,7 @@ class Booker:
                 speaker.items.append(Item(service, "unset", slot))
             errand.wishes = ends | new
             speaker.mean(progress, errand.wishes)
-        elif sitting and errand.booking and speaker.dares(1):
+        elif sitting and errand.booking and not speaker.is_plain:
             new = {slot: draw_value(pack, service, slot, self.random) for slot in sitting}
             errand.booking = errand.booking | new
             words = speaker.voice.line("book another", speaker.voice.wishes(service, new, {}))

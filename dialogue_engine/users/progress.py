@@ -62,7 +62,9 @@ class Progress:
         self.booked = own[-1] if own else None
         if "nobook" in intents:  # There is no room, so the user makes do with what they have.
             wanted, held = self.errand.booking or {}, self.booked
-            self.errand.booking = held and {s: held.details.get(s, wanted[s]) for s in wanted}
+            self.errand.booking = (
+                {s: held.details.get(s, wanted[s]) for s in wanted} if held else None
+            )
         if "relax" in intents and (self.earlier or "nomore" in intents):
             self._settle(pack)
 

@@ -18,7 +18,7 @@ class Speaker:
     """With `is_plain`, it says only what a tracker of plain values can write."""
 
     def __init__(self, pack: Pack, random: Random, is_plain: bool) -> None:
-        self._pack, self._random, self._is_plain = pack, random, is_plain
+        self._pack, self._random, self.is_plain = pack, random, is_plain
         self.voice = Voice(pack, random)
         self.state: State = {}
         self.parts: list[str] = []
@@ -29,7 +29,7 @@ class Speaker:
 
     def dares(self, share: float) -> bool:
         """A chance of saying something that is beyond plain values."""
-        return not self._is_plain and self.chance(share)
+        return not self.is_plain and self.chance(share)
 
     def say(self, text: str, *items: Item) -> None:
         self.parts.append(text)
@@ -47,7 +47,7 @@ class Speaker:
         if not slots:
             self.mention(progress.service)
         if books:
-            self.items.append(Item("" if self._is_plain else progress.service, "book"))
+            self.items.append(Item("" if self.is_plain else progress.service, "book"))
         return self.voice.opening(progress.service, slots, self.state, books)
 
     def tell(self, progress: Progress, slots: dict[str, str]) -> None:

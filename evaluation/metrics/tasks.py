@@ -86,7 +86,8 @@ def is_false(context: Context, pack: Pack) -> bool:
 
 
 def _replies(turn: Turn) -> set[object]:
-    return {*turn.requested, *(act.intent for act in turn.user_acts or ())} - {"inform"}
+    intents = {act.intent for act in turn.user_acts or ()} - {"inform"}
+    return {*turn.requested, *intents}
 
 
 def _is_met(service: str, goal: Goal, memory: Memory, turns: Sequence[Turn], pack: Pack) -> bool:

@@ -10,6 +10,7 @@ from dialogue_engine.dialogue import Turn
 from dialogue_engine.lookup import look_up
 from dialogue_engine.methods.gradres import format as gradres
 from dialogue_engine.methods.thesis.policy import read_acts
+from dialogue_engine.methods.thesis.tracker import read_output as read_state
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.policy.grounding import GroundedPolicy
 from dialogue_engine.responder.templates import TemplateResponder
@@ -40,12 +41,12 @@ def reply(pack, state, chosen, history=(), said=()):
         (THAI, "restaurant - inform(choice), request(area)", "two Thai restaurants. Which part"),
         (THAI, "restaurant - inform(name), inform(phone); booking - inform", "01632"),
         (THAI, "booking - book(ref)", "How many people"),
-        (TABLE, "booking - book(ref); general - reqmore", "booked it for 2 people"),
+        (TABLE, "booking - book(ref); general - reqmore", "book Little Orchid for 2 people on"),
         ({"restaurant": {"food": "welsh"}}, "restaurant - nooffer(food)", "can't find a Welsh"),
         (
             {"taxi": {"departure": "a", "destination": "b", "leaveat": "10:00"}},
             "taxi - inform(phone)",
-            "07700",
+            "book a taxi from A to B",
         ),
     ],
 )
@@ -74,10 +75,10 @@ def test_a_question_or_a_wish_for_another_is_never_passed_over(town, said, words
 
 def test_choosing_to_book_twice_makes_one_booking(town):
     first = reply(town, TABLE, "booking - book(ref)")
-    second = reply(town, TABLE, "booking - book(ref)", (first,))
-    assert (
-        len({act.value for turn in (first, second) for act in turn.acts if act.slot == "ref"}) == 1
-    )
+    turns = (first,)
+    for _ in range(3):
+        turns += (reply(town, TABLE, "booking - book(ref)", turns, (general("affirm"),)),)
+    assert [any(act.intent == "book" for act in turn.acts) for turn in turns] == [0, 1, 0, 0]
 
 
 _ACT = st.builds(
@@ -142,3 +143,14 @@ def test_a_policy_that_goes_round_in_circles_gives_way_to_the_rules(town, state,
 def test_a_claim_without_names_or_numbers_is_checked_too(town, act, response, is_kept):
     turn = gradres.read_output(Context((), Turn("", "task", acts=(act,))), response, town).turn
     assert (turn.response == response) == is_kept
+
+
+def test_a_garbled_place_is_the_one_that_was_named_or_is_left_as_it_was(town):
+    def read(history, utterance, places):
+        return read_state(Context(history, Turn(utterance)), f"taxi - {places}", town).turn
+
+    first = read((), "a taxi to Jade Sparrow", "destination : jade shaddai")
+    second = read((first,), "from Cornflower Hotel", "departure : cornflower, destination : jade x")
+    third = read((first, second), "at 7pm", "departure : corn exchange hotel, leaveat : 19:00")
+    ends = {"departure": "cornflower hotel", "destination": "jade sparrow"}
+    assert third.state == {"taxi": ends | {"leaveat": "19:00"}}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from dialogue_engine import state as states
 from dialogue_engine.context import Context
@@ -13,7 +13,7 @@ from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import Triple
 from dialogue_engine.values import DONTCARE, normalise
 
-_HEARD = 85
+_HEARD, _GARBLED = 85, 50
 _NOON = 12 * 60
 _MORNING = re.compile(r"\d ?a\.?m\b|morning|breakfast|\b0\d[:.]?\d\d")
 _IMPLIES_A_NUMBER = re.compile(
@@ -50,8 +50,11 @@ def attested(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[
                 yield service, slot, value
         elif about.kind == "place" and _is_other_end(context, service, slot, value, items):
             continue
-        elif about.kind in ("stop", "place") and pack.tables:
-            if place := _place(service, slot, value, known, pack):
+        elif about.kind == "place" and pack.tables:
+            if place := _place(context, service, slot, value, pack):
+                yield service, slot, place
+        elif about.kind == "stop" and pack.tables:
+            if place := _stop(service, slot, value, known, pack):
                 yield service, slot, place
         elif slot == pack.key(service) and slot in pack.schema[service].state_slots:
             if name := _heard_name(service, value, context, pack):
@@ -77,15 +80,24 @@ def _heard_name(service: str, value: str, context: Context, pack: Pack) -> str:
     return ["", *(name.name for name in recent if name.service == service)][-1]
 
 
-def _place(service: str, slot: str, value: str, known: str, pack: Pack) -> str:
+def _place(context: Context, service: str, slot: str, value: str, pack: Pack) -> str:
+    """A model garbles names that it never saw. A place is whole, or it is left as it was."""
+    said = context.turn.utterance
+    if normalise(value) in pack.choices(service, slot) or normalise(value) in "".join(words(said)):
+        whole = [n.name for n in pack.names.mentions(said) if normalise(value) in normalise(n.name)]
+        return whole[0] if len(whole) == 1 else value
+    names = [name.name for name in pack.names.mentions(said)]
+    like = process.extractOne(value.removeprefix("the "), names, score_cutoff=_GARBLED)
+    return like[0] if like else ""
+
+
+def _stop(service: str, slot: str, value: str, known: str, pack: Pack) -> str:
     """A name that the tables lack can only be one that the user gave."""
     heard = words(known)
 
     def is_listed(name: str) -> bool:
         return normalise(pack.snap(service, slot, name) or "") in pack.choices(service, slot)
 
-    if is_listed(value) and pack.slot(service, slot).kind == "place":
-        return value
     if is_listed(value):  # "London" alone must not become one of its two stations.
         given = [w for w in words(value) if any(fuzz.ratio(w, each) >= 70 for each in heard)]
         return " ".join(given) if given and not is_listed(" ".join(given)) else value

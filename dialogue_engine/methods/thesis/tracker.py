@@ -8,13 +8,12 @@ from dialogue_engine import state as states
 from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
-from dialogue_engine.language.cues import commands, label_replies
 from dialogue_engine.methods.patterns.evidence import attested
 from dialogue_engine.methods.reading import allowed, intent_acts, with_references
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import Service
 from dialogue_engine.state import State, Triple
-from dialogue_engine.tracking import task_turn
+from dialogue_engine.tracking import replies_in, task_turn
 from dialogue_engine.values import first, normalise, unmarked
 
 
@@ -65,7 +64,7 @@ def read_output(context: Context, output: str, pack: Pack) -> Context:
             else:
                 items.append((service, slot, value))
     # The method has no output for yes and no, which the rules need when they take a turn.
-    acts += label_replies(context.turn.utterance) or commands(context.turn.utterance)
+    acts += replies_in(context)
     state = _checked_state(items, context, pack)
     return with_references(task_turn(context, state, acts, intents=intents), pack)
 
@@ -78,6 +77,8 @@ def _checked_state(items: list[Triple], context: Context, pack: Pack) -> State:
     }
     new = list(allowed((item for item in items if item[:2] not in copied), pack))
     named = {item[:2] for item in items}
+    # A journey's end cannot be taken back, only replaced, so one that is left out was overlooked.
+    named |= {place for place in held if pack.slot(*place).kind == "place" and pack.tables}
     kept = [(*place, value) for place, value in held.items() if place in named]
     return states.build([*kept, *attested(new, context, pack)])
 
