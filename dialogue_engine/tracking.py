@@ -40,7 +40,7 @@ def chitchat_turn(context: Context, acts: Iterable[Act] = (), **fields: object) 
 
 
 def replies_in(context: Context) -> list[Act]:
-    """Return a turn's plain replies, for a tracker that gives none. A read-back needs a bare yes."""
+    """Return a turn's plain replies, if a tracker gives none. A read-back needs a bare yes."""
     said = context.turn.utterance
     acts = list(label_replies(said) or commands(said))
     if is_plain_yes(said):

@@ -26,3 +26,11 @@ document.querySelector("[data-add-row]")?.addEventListener("click", ({ target })
   rows.insertAdjacentHTML("beforeend", document.getElementById("question").innerHTML.replaceAll("__prefix__", count.value++));
   rows.lastElementChild.querySelector("input").focus();
 });
+
+// A slot's menu lists its plain values. Its last option makes room for a constraint, such as ">= 4".
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches(".slots select") || target.selectedIndex < target.length - 1) return;
+  const box = Object.assign(document.createElement("input"), { name: target.name, placeholder: "a|b, != a or >= a" });
+  target.replaceWith(box);
+  box.focus();
+});

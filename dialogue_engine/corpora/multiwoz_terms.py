@@ -106,7 +106,7 @@ def standard_act(act: Act) -> Act:
     if act.service == "taxi" and act.intent == "book":
         return Act("taxi", "inform", act.slot)
     if act.service in ("hotel", "restaurant"):
-        if act.intent == "offerbook":
+        if act.intent in ("invite", "offerbook"):
             return Act("booking", "inform")
         asks_for_booking = act.intent == "request" and act.slot.startswith("book")
         if asks_for_booking or act.intent in ("book", "nobook"):

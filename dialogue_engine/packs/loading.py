@@ -10,7 +10,8 @@ from dialogue_engine.files import Files, open_files
 from dialogue_engine.packs.defaults import complete
 from dialogue_engine.packs.drafting import draft_service
 from dialogue_engine.packs.pack import Pack, Row
-from dialogue_engine.packs.settings import ServiceSettings, Settings, Wording
+from dialogue_engine.packs.reading import opening
+from dialogue_engine.packs.settings import ServiceSettings, Settings, SlotSettings, Wording
 from dialogue_engine.packs.sheets import PATTERNS, Sheet, sheets_of
 from dialogue_engine.packs.tables import read_table
 from dialogue_engine.schema import Schema, Service, make_schema
@@ -88,3 +89,15 @@ def _check(settings: Settings, schema: Schema) -> None:
         for slot in (*filter(None, single), *lists):
             if slot not in schema[service].slot:
                 raise InputError(f"settings.json: the service {service} has no slot {slot!r}")
+        for slot, own in about.slots.items():
+            _check_limits(f"settings.json: {service}'s {slot}", own)
+
+
+def _check_limits(place: str, about: SlotSettings) -> None:
+    try:
+        for hours in about.hours:
+            opening(hours)
+    except ValueError:
+        raise InputError(f'{place}: write its hours as "12:00-22:30", not {hours!r}') from None
+    if about.least is not None and about.most is not None and about.least > about.most:
+        raise InputError(f"{place}: its least is more than its most")

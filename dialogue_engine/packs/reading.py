@@ -62,7 +62,9 @@ def time_readings(pack: Pack, service: str, slot: str, text: str) -> list[str]:
 
 def opening(hours: str) -> tuple[int, int]:
     """Return "12:00-22:30" in minutes after midnight."""
-    start, end = (times.minutes(part) for part in hours.split("-"))
+    start, end = (
+        times.minutes(part) for part in hours.replace("\u2013", "-").replace(" to ", "-").split("-")
+    )
     if start is None or end is None:
         raise ValueError(hours)
     return start, end

@@ -10,6 +10,7 @@ from django.db import transaction
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
 from dialogue_engine.dialogue import Split
 from dialogue_engine.packs.loading import read_pack
+from dialogue_engine.schema import settable
 from evaluation.catalog.models import (
     BUILT_IN_CORPUS,
     BUILT_IN_PACK,
@@ -63,6 +64,12 @@ def _pack(folder: Path) -> Pack:
     content = read_pack(folder)
     stored = Pack.objects.filter(name=folder.name).first()
     if stored and stored.digest == digest_of(content):
+        return stored
+    if stored and stored.load().tables == content.tables:
+        # The rows keep their numbers, so conversations and bookings can go on with new settings.
+        stored.content, stored.digest = content, digest_of(content)
+        stored.slots = settable(content.schema)
+        stored.save(update_fields=["content", "digest", "slots"])
         return stored
     is_public = stored is None or stored.is_public
     if stored:

@@ -1,5 +1,6 @@
 """The forms that judge and correct a turn. Their fields come from the schema and the tables."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -8,12 +9,12 @@ from django import forms
 from django.http import QueryDict
 from django.utils.html import format_html_join
 
-from dialogue_engine import dialogue
+from dialogue_engine import constraints, dialogue
 from dialogue_engine import state as states
 from dialogue_engine.acts import GENERAL, GENERAL_INTENTS, SERVICE_INTENTS, Act
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import State, Triple
-from dialogue_engine.values import DONTCARE, normalise
+from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise
 from evaluation.annotation.models import RATINGS, Judgement
 from evaluation.annotation.services import Review
 from evaluation.conversations.models import Turn
@@ -21,6 +22,9 @@ from evaluation.conversations.models import Turn
 _SUGGESTIONS = 300
 _LONGEST_VALUE = 300
 _VERDICTS = (("right", "Right"), ("wrong", "Wrong"))
+_ADVICE = {"time": "Write a time as 19:30.", "number": "Write a number."}
+# Choosing this turns a slot's menu into a text box, in site.js.
+_TYPE_YOUR_OWN = "other…"
 _ACT_PARTS = ("service", "intent", "slot", "value")
 
 
@@ -84,16 +88,16 @@ class TurnEditor(forms.Form):
         for slot in dict.fromkeys([*(schema.state_slots if schema else ()), *values]):
             about, value = schema.slot.get(slot) if schema else None, values.get(slot, "")
             key, choices, suggestions = f"slot:{name}:{slot}", "", ""
-            common: dict[str, Any] = {"label": slot, "initial": value, "required": False}
+            longest = max(_LONGEST_VALUE, len(value))
+            self.fields[key] = forms.CharField(
+                max_length=longest, label=slot, initial=value, required=False
+            )
             shown = self.data.get(key, "") if self.is_bound else value
             if about and about.is_categorical and about.possible_values:
-                allowed = tuple(dict.fromkeys(["", *about.possible_values, DONTCARE, value]))
-                self.fields[key] = forms.ChoiceField(choices=[(c, c) for c in allowed], **common)
-                choices = _options(allowed, shown)
-            else:
-                longest = max(_LONGEST_VALUE, len(value))
-                self.fields[key] = forms.CharField(max_length=longest, **common)
-                suggestions = _suggestions(self._pack, name, slot) if about else ""
+                listed = ["", *about.possible_values, DONTCARE, value, shown, _TYPE_YOUR_OWN]
+                choices = _options(tuple(dict.fromkeys(listed)), shown)
+            elif about:
+                suggestions = _suggestions(self._pack, name, slot)
             self._places[key] = name, slot
             description = about.description if about else "not in the schema"
             fields.append(SlotField(key, slot, description, shown, choices, suggestions))
@@ -139,15 +143,27 @@ class TurnEditor(forms.Form):
             ):
                 self.add_error(None, f"The value of {act} is over {_LONGEST_VALUE} characters.")
         for key, (service, slot) in self._places.items():
-            value, kind = self.cleaned_data.get(key, ""), self._pack.slot(service, slot).kind
-            is_edited = normalise(value) != normalise(self.fields[key].initial)
-            if is_edited and kind in ("time", "number"):
-                if (snapped := self._pack.snap(service, slot, value)) is None:
-                    self.add_error(
-                        key, "Write a time as 19:30." if kind == "time" else "Write a number."
-                    )
-                else:
-                    self.cleaned_data[key] = snapped
+            value = self.cleaned_data.get(key, "")
+            is_known = service in self._pack.schema and slot in self._pack.schema[service].slot
+            if is_known and value and normalise(value) != normalise(self.fields[key].initial):
+                self._clean_constraint(key, service, slot, value)
+
+    def _clean_constraint(self, key: str, service: str, slot: str, text: str) -> None:
+        """Times and numbers get their one spelling. Other words stay as the annotator has them."""
+        pack, about = self._pack, self._pack.schema[service].slot[slot]
+        kind = pack.slot(service, slot).kind
+        if kind not in _ADVICE and not (about.is_categorical and about.possible_values):
+            self.cleaned_data[key] = _spaced(text)
+            return
+        clauses = []
+        for operator, value in constraints.parse(_spaced(text)):
+            values = [pack.snap(service, slot, each) for each in value.split(ALTERNATIVE)]
+            if None in values or (value and not all(values)):
+                listed = f"Choose from {', '.join(about.possible_values)}."
+                self.add_error(key, _ADVICE.get(kind, listed))
+                return
+            clauses.append(constraints.Clause(operator, ALTERNATIVE.join(filter(None, values))))
+        self.cleaned_data[key] = constraints.spell(clauses)
 
     def review(self) -> Review:
         data = self.cleaned_data
@@ -177,6 +193,11 @@ class ReviewForm(TurnEditor):
         super().__init__(turn.record, turn.conversation.working_pack(), start, data, carried)
         self.turn = turn
         self.initial.update(rating=own.rating, comment=own.comment)
+
+
+def _spaced(text: str) -> str:
+    """People type a bound as ">=4", which would otherwise pass for the plain value 4."""
+    return re.sub(r"(^|&)\s*([<>]=?|!=)\s*", lambda m: f"{m[1] and '& '}{m[2]} ", text)
 
 
 # A form has a thousand options, and the template engine would take most of a save's time on them.

@@ -30,6 +30,14 @@ def test_a_correction_stands_beside_the_prediction_and_comes_back(review, visito
     assert Turn.objects.get(pk=visitor.turn.pk).record == visitor.turn.record
 
 
+def test_a_correction_can_be_a_typed_constraint(review):
+    typed = {"hotel:stars": ">=4", "hotel:area": "!= North|east", "train:leaveat": ">5pm & < 8pm"}
+    review(**{f"slot:{place}": text for place, text in typed.items()})
+    state = Judgement.objects.get().state
+    assert (state["hotel"]["stars"], state["hotel"]["area"]) == (">= 4", "!= north|east")
+    assert state["train"] == {"leaveat": "> 17:00 & < 20:00"}
+
+
 @pytest.mark.parametrize(
     "edits",
     [

@@ -60,9 +60,10 @@ def test_messages_sent_together_are_answered_in_order(visitor):
 
 def test_a_failed_turn_books_nothing_and_can_be_retried(visitor, monkeypatch):
     visitor.chat.turns.all().delete()
+    answered(visitor.chat, BOOK)
     with monkeypatch.context() as broken:
         broken.setattr(TemplateResponder, "__call__", lambda *_: 1 / 0)
-        turn = answered(visitor.chat, BOOK)
+        turn = answered(visitor.chat, "Yes")
     assert (turn.status, Booking.objects.count()) == ("failed", 0)
     assert "Try again" in visitor.get("/").text
     services.retry(visitor.chat, turn.index)
@@ -93,10 +94,13 @@ def test_bookings_use_up_capacity_until_they_are_cancelled(town):
     def intents(chat, text):
         return {act.intent for act in answered(chat, text).record.acts}
 
-    assert "book" in intents(first, BOOK)
-    assert "nobook" in intents(second, BOOK)
-    assert "cancel" in intents(first, "Please cancel my booking")
-    assert "book" in intents(third, BOOK)
+    assert "offerbook" in intents(first, BOOK) & intents(second, BOOK)
+    assert "book" in intents(first, "Yes")
+    assert "nobook" in intents(second, "Yes") & intents(third, BOOK)
+    assert "offercancel" in intents(first, "Please cancel my booking")
+    assert "cancel" in intents(first, "Yes")
+    assert "offerbook" in intents(third, BOOK)
+    assert "book" in intents(third, "Yes")
 
 
 def test_rating_again_leaves_one_row_with_the_last_value(visitor):

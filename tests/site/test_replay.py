@@ -23,10 +23,11 @@ def replayed(client, turn, **edits):
 
 def test_a_branch_goes_on_from_the_edit_and_leaves_all_else_as_it_was(visitor):
     answered(visitor.chat, "Book it for 2 people for 3 nights from Friday")
+    answered(visitor.chat, "Yes")
     before = visitor.chat.turns.records()
     replayed(visitor, visitor.turn, **{"slot:hotel:area": "east", "slot:hotel:pricerange": ""})
     grow(Branch.objects.get().pk)
-    edited, later = Branch.objects.get().turns
+    edited, later, _ = Branch.objects.get().turns
     assert edited.state["hotel"]["area"] == later.state["hotel"]["area"] == "east"
     assert edited.response != before[0].response
     assert (visitor.chat.turns.records(), Booking.objects.count()) == (before, 1)

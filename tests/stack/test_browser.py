@@ -13,14 +13,13 @@ def test_the_four_jobs(portal, page):
     page.goto(portal.url)
     page.get_by_role("button", name="cheap guesthouse").click()
     expect(page.locator("#inspector")).to_contain_text("2 matching hotel rows")
-    assert re.search(
-        r"reference is \w{8}", send(page, "Yes, book it for 2 people for 3 nights from Friday")
-    )
+    assert "3 nights?" in send(page, "Yes, book it for 2 people for 3 nights from Friday")
+    assert re.search(r"reference is \w{8}", send(page, "yes please"))
     page.locator("#turn-1").get_by_label("Rate this reply 4 of 5").click()
     expect(page.locator("#turn-1 [aria-pressed=true]")).to_have_attribute("value", "4")
     page.reload()
     expect(page.locator("#connection")).to_have_text("connected")
-    expect(page.locator(".turn")).to_have_count(2)
+    expect(page.locator(".turn")).to_have_count(3)
     expect(page.locator("#turn-1 [aria-pressed=true]")).to_have_attribute("value", "4")
 
     # The first researcher signs up, and corrects a turn in the chat.
@@ -90,7 +89,7 @@ def test_a_message_typed_while_the_server_is_down_arrives_once(portal, page):
     expect(page.locator(".turn").last).to_contain_text("01632")
     page.reload()
     expect(page.locator("#connection")).to_have_text("connected")
-    expect(page.locator(".turn")).to_have_count(2)
+    expect(page.locator(".turn")).to_have_count(3)
 
 
 def test_a_failed_turn_says_so_and_can_be_tried_again(portal, page):

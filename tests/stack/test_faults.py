@@ -47,7 +47,7 @@ def insist(api, chat):
     """Send one message under one key until it is answered, as a client would."""
     for _ in range(200):
         with suppress(httpx2.HTTPError):
-            response = api.post(f"/chats/{chat}/messages", json={"text": BOOK, "key": "only"})
+            response = api.post(f"/chats/{chat}/messages", json={"text": "Yes", "key": "only"})
             if response.is_success:
                 return response.json()
         time.sleep(0.3)
@@ -62,11 +62,13 @@ def insist(api, chat):
 def test_a_run_and_a_booking_outlive(request, undisturbed, stack, victim):
     portal = request.getfixturevalue(stack)
     api = portal.api()
-    chat, run = api.post("/chats", json={}).json()["key"], api.post("/runs", json=RUN).json()["id"]
+    chat = api.post("/chats", json={}).json()["key"]
+    api.post(f"/chats/{chat}/messages", json={"text": BOOK}).raise_for_status()
+    run = api.post("/runs", json=RUN).json()["id"]
     wait_until(lambda: api.get(f"/runs/{run}").json()["turns_done"], portal.log, 60)
     with ThreadPoolExecutor() as pool, run_held_up(portal):
         reply = pool.submit(insist, api, chat)
-        wait_until(lambda: api.get(f"/chats/{chat}").json()["turns"], portal.log, 60)
+        wait_until(lambda: api.get(f"/chats/{chat}").json()["turns"][1:], portal.log, 60)
         assert api.get(f"/runs/{run}").json()["status"] == "running"
         restart(portal, victim)
     assert "hotel-book(ref)" in reply.result()["acts"]
@@ -77,7 +79,7 @@ def test_a_run_and_a_booking_outlive(request, undisturbed, stack, victim):
         f"Booking.objects.filter(conversation__key='{chat}').count()",
         f"Turn.objects.filter(conversation__run={run}).count()",
     )
-    assert portal.shell(f"print({', '.join(counts)})") == f"1 1 {ended['turns']}"
+    assert portal.shell(f"print({', '.join(counts)})") == f"2 1 {ended['turns']}"
 
 
 def test_a_task_delivered_twice_to_two_workers_counts_once(production, undisturbed):

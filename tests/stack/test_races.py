@@ -65,7 +65,10 @@ def test_the_last_seats_go_to_one_party_whichever_worker_answers(production, tmp
     api = production.api()
     chats = [api.post("/chats", json={"pack": "one table"}).json()["key"] for _ in range(PEOPLE)]
     message = {"text": "Book a table at Little Orchid for 2 people on Friday at 19:00"}
-    replies = at_once(lambda key: api.post(f"/chats/{key}/messages", json=message).json(), chats)
+    for key in chats:
+        api.post(f"/chats/{key}/messages", json=message).raise_for_status()
+    yes = {"text": "Yes"}
+    replies = at_once(lambda key: api.post(f"/chats/{key}/messages", json=yes).json(), chats)
     production.kill("second chat")
     assert [reply["status"] for reply in replies] == ["done"] * PEOPLE
     assert sum("restaurant-book(ref)" in reply["acts"] for reply in replies) == 1

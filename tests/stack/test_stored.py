@@ -19,7 +19,8 @@ def test_a_releases_database(stored_portal):
         assert contents(stored_portal) == expected
     go_on = (
         "from evaluation.conversations import answering, services\n"
-        "turn = services.send(Booking.objects.get().conversation, 'Please cancel that booking')\n"
+        "for text in ('Please cancel that booking', 'Yes'):\n"
+        "    services.send(Booking.objects.get().conversation, text)\n"
         "answering.answer_waiting(Turn.objects.all())\n"
         "print(Booking.objects.get().is_cancelled)"
     )

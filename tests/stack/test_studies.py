@@ -135,7 +135,7 @@ def test_a_live_task_from_prolific(production, lead, new_page):
     diligent, frames = new_page(), []
     diligent.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
     goal = joined(diligent, link + "first").locator("#goal").inner_text()
-    assert "Shall I book it" in send(diligent, goal)
+    assert "book" in send(diligent, goal)
     assert "reference" in send(diligent, "yes please")
     assert frames and not re.search("default|tracker|inspect", " ".join(frames).lower())
     answer(diligent)

@@ -39,10 +39,13 @@ def test_a_visitor_on_a_phone_books_a_hotel_a_dinner_and_a_taxi_between_them(emb
     page = new_page(**PHONE)
     page.goto(embedded.url)
     send(page, "hi, I need a cheap guesthouse in the north")
-    assert "reference" in send(page, "great, book it for 2 people, 2 nights from friday")
+    send(page, "great, book it for 2 people, 2 nights from friday")
+    assert "reference" in send(page, "yes")
     send(page, "and somewhere thai for dinner")
-    assert "reference" in send(page, "book it for the same people on the same day at 7:30pm")
-    taxi = send(page, "now a taxi from the hotel to the restaurant, in time for dinner")
+    send(page, "book it for the same people on the same day at 7:30pm")
+    assert "reference" in send(page, "yes please")
+    send(page, "now a taxi from the hotel to the restaurant, in time for dinner")
+    taxi = send(page, "ok")
     assert re.search("from Thistledown Cottage to Lemongrass Wharf.*19:30.*reference", taxi)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
@@ -57,7 +60,8 @@ def test_a_shop_owner_uploads_a_spreadsheet_and_talks_to_their_own_bot(embedded,
     follow(page, "button", "Upload")
     follow(page, "button", "Chat about these")
     assert "£8" in send(page, "What is the price of the Aloe?")
-    assert re.search(r"\b[A-Z0-9]{8}\b", send(page, "Please reserve 2"))
+    send(page, "Please reserve 2")
+    assert re.search(r"\b[A-Z0-9]{8}\b", send(page, "yes"))
 
 
 def test_no_page_has_a_serious_fault_of_accessibility(embedded, new_page):

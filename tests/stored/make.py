@@ -39,7 +39,8 @@ def main():
         portal.shell(FILL)
         with portal.serving():
             chat = api.post("/chats", json={}).json()["key"]
-            api.post(f"/chats/{chat}/messages", json={"text": BOOK}).raise_for_status()
+            for text in (BOOK, "Yes"):
+                api.post(f"/chats/{chat}/messages", json={"text": text}).raise_for_status()
             expected = contents(portal)
         portal.shell(FORGET)
         copy = Path(folder, "copy")

@@ -46,6 +46,7 @@ def given(said: str, context: Context, service: str, pack: Pack) -> Iterator[Tri
             and is_asked
             and len(numbers) == 1
             and len(said.split()) <= 4
+            and said.removesuffix(" please").endswith(numbers[0])
         ):
             yield service, slot, numbers[0]
 

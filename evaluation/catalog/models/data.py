@@ -43,7 +43,7 @@ class PackManager(models.Manager["Pack"]):
 
 
 class Pack(Named):
-    """Never changed once stored, because turns refer to its rows by number."""
+    """Its rows never change once stored, because turns refer to them by number."""
 
     content = RecordField(engine.Pack)
     digest = models.CharField(max_length=16, editable=False)
