@@ -6,7 +6,7 @@ from collections.abc import Callable
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseNotFound
 
-from evaluation.conversations.services import BusyError
+from evaluation.jobs.models import BusyError
 from portal import throttle
 from portal.accounts import give_visitor_cookie
 

@@ -6,7 +6,7 @@ from typing import Literal
 from cachetools import TTLCache
 from django.conf import settings
 
-from evaluation.conversations.services import BusyError
+from evaluation.jobs.models import BusyError
 
 # Enough for a class behind one address. Each account has its own, much lower, limit.
 SIGN_INS = 120

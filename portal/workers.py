@@ -10,14 +10,14 @@ from typing import Any
 from celery import Celery
 from django.db import Error, connections
 
+import evaluation.runs.services
+import evaluation.training.services  # noqa: F401 - these two register their kinds of job
 from dialogue_engine.backends.runtime import models_in_memory
 from evaluation.catalog.models import DEFAULT_SYSTEM, System
 from evaluation.catalog.services import load_models, model_store
 from evaluation.conversations.models import Turn
 from evaluation.conversations.tasks import wake_a_worker
-from evaluation.runs import tasks as runs
-from evaluation.tasks import busy
-from evaluation.training import tasks as trainings
+from evaluation.jobs.queues import busy, depth, dispatch_stalled
 from portal.models import WATCH_EVERY, Worker
 
 QUEUES = ("chat", "batch", "train")
@@ -59,7 +59,7 @@ def keep_watch(queue: str) -> None:
                 about = {"queue": queue, "device": device, "is_busy": queue in busy}
                 Worker.objects.report(name, loaded=models_in_memory(), **about)
                 if queue not in busy:
-                    _SEND_STALLED[queue]()
+                    _send_stalled(queue)
             except Error as error:
                 logger.warning("The %s worker is waiting for: %s", queue, error)
             finally:
@@ -69,17 +69,15 @@ def keep_watch(queue: str) -> None:
     threading.Thread(target=watch, name=f"{queue} watch", daemon=True).start()
 
 
-def _send_stalled_turns() -> None:
-    if Turn.objects.waiting().exists():
+def waiting_in(queue: str) -> int:
+    return Turn.objects.waiting().count() if queue == "chat" else depth(queue)
+
+
+def _send_stalled(queue: str) -> None:
+    if queue != "chat":
+        dispatch_stalled(queue)
+    elif waiting_in(queue):
         wake_a_worker()
-
-
-# Tasks are safe to run twice.
-_SEND_STALLED = {
-    "chat": _send_stalled_turns,
-    "batch": runs.dispatch_stalled,
-    "train": trainings.dispatch_stalled,
-}
 
 
 def start_embedded() -> None:

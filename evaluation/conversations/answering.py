@@ -4,10 +4,9 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from dialogue_engine.context import Context
@@ -18,12 +17,8 @@ from evaluation.catalog.services import model_store
 from evaluation.conversations.desk import StoredDesk, TakenError
 from evaluation.conversations.events import announce
 from evaluation.conversations.models import Turn, TurnQuerySet
-from evaluation.leases import renewed
-
-# After this long without a sign of life, a turn's worker is taken for dead.
-LEASE = timedelta(seconds=7)
-# A turn that has outlived this many workers may be what kills them.
-MAX_ATTEMPTS = 3
+from evaluation.jobs.models import is_free
+from evaluation.jobs.working import renewed
 
 _MOST_AT_ONCE = 16
 _RACES = 20
@@ -48,19 +43,12 @@ def answer_waiting(
 
 
 def _claim(turns: TurnQuerySet) -> list[Turn]:
-    now = timezone.now()
     ahead = Turn.objects.waiting().filter(
         conversation=OuterRef("conversation"), index__lt=OuterRef("index")
     )
-    free = turns.waiting().filter(Q(claimed=None) | Q(claimed__lt=now - LEASE), ~Exists(ahead))
+    free = turns.waiting().filter(is_free(), ~Exists(ahead))
     candidates = free.select_related("conversation__pack").order_by("queued")[:_MOST_AT_ONCE]
-    return [
-        turn
-        for turn in candidates
-        if Turn.objects.filter(pk=turn.pk, claimed=turn.claimed).update(
-            claimed=now, attempts=turn.attempts + 1
-        )
-    ]
+    return [turn for turn in candidates if turn.claim()]
 
 
 def answer(turns: list[Turn], aside: Callable[[list[Turn]], object] | None = None) -> None:
@@ -68,14 +56,14 @@ def answer(turns: list[Turn], aside: Callable[[list[Turn]], object] | None = Non
     chat, pack = turns[0].conversation, turns[0].conversation.pack
     assert pack is not None
     try:
-        if any(turn.attempts >= MAX_ATTEMPTS for turn in turns):
-            raise RuntimeError(f"{MAX_ATTEMPTS} workers have stopped on it")
+        for turn in turns:
+            turn.check_attempts()
         system = chat.pin.resolve()
         if aside and not is_quick(system, model_store()):
             aside(turns)
             return
         desk = StoredDesk(pack)
-        with renewed(Turn.objects.waiting().filter(pk__in=[turn.pk for turn in turns]), "claimed"):
+        with renewed(Turn.objects.waiting().filter(pk__in=[turn.pk for turn in turns])):
             booking_at = RehearsalDesk(pack.load()) if chat.in_study else desk
             pipeline = assemble(system, pack.load(), booking_at, model_store())
             tracked = pipeline.track([turn.context() for turn in turns])

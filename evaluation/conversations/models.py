@@ -13,6 +13,7 @@ from dialogue_engine.state import State
 from evaluation.catalog.models import WHOLE_ENDPOINT, CorpusDialogue, Pack, Pin, System
 from evaluation.catalog.selection import working_pack
 from evaluation.fields import RecordField
+from evaluation.jobs.models import Step
 from evaluation.people.models import Person
 from evaluation.runs.models import Run
 
@@ -102,7 +103,9 @@ class TurnQuerySet(models.QuerySet["Turn"]):
         return tuple(self.order_by("index").values_list("record", flat=True))
 
 
-class Turn(models.Model):
+class Turn(Step):
+    MAX_ATTEMPTS = 3
+
     class Status(models.TextChoices):
         WAITING = "waiting"
         DONE = "done"
@@ -118,9 +121,6 @@ class Turn(models.Model):
     # The rest is for chats. The sender's key makes a message that is sent twice count once.
     message_key = models.CharField(max_length=64, null=True)  # noqa: DJ001 - unique where set
     queued = models.DateTimeField(null=True)
-    # When a worker took the turn. Another may take it over once that is long ago.
-    claimed = models.DateTimeField(null=True)
-    attempts = models.PositiveSmallIntegerField(db_default=0)
     answered = models.DateTimeField(null=True)
     error = models.CharField(max_length=200, db_default="")
 

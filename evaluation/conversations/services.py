@@ -10,6 +10,7 @@ from dialogue_engine import dialogue
 from dialogue_engine.errors import InputError
 from evaluation.catalog.models import Pack, System
 from evaluation.conversations.models import PATIENCE, Conversation, Turn
+from evaluation.jobs.models import BusyError
 from evaluation.people.models import Person
 
 MAX_MESSAGE_LENGTH = 1000
@@ -20,10 +21,6 @@ MAX_QUEUE = 500
 
 CLOSED = "This chat's pack or system is no longer open to visitors. Please start a new chat."
 DELETED = "This conversation has been deleted. Start a new one."
-
-
-class BusyError(InputError):
-    """The same request may succeed later."""
 
 
 def draft_chat(
@@ -104,14 +101,14 @@ def retry(conversation: Conversation, index: int) -> Turn:
         if conversation.turns.filter(~Q(status=Turn.Status.FAILED), index__gt=index).exists():
             raise InputError("The conversation has moved on. Please send that message again.")
         conversation.turns.filter(index=index, status=Turn.Status.FAILED).update(
-            status=Turn.Status.WAITING, queued=timezone.now(), claimed=None, attempts=0, error=""
+            status=Turn.Status.WAITING, queued=timezone.now(), touched=None, attempts=0, error=""
         )
         return conversation.turns.get(index=index)
 
 
 def fail_overdue(conversation: Conversation) -> None:
     waiting, long_ago = conversation.turns.waiting(), timezone.now() - PATIENCE
-    if waiting.filter(claimed__gte=long_ago).exists():
+    if waiting.filter(touched__gte=long_ago).exists():
         return  # A worker is on it, perhaps fetching a model for its first use.
     waiting.filter(queued__lt=long_ago).update(
         status=Turn.Status.FAILED, error="No worker answered in time."

@@ -12,7 +12,7 @@ from evaluation.conversations import branches
 from evaluation.conversations.answering import answer, answer_waiting
 from evaluation.conversations.models import Turn
 from evaluation.conversations.services import fail_overdue
-from evaluation.tasks import DatabaseTask
+from evaluation.jobs.queues import DatabaseTask
 
 _WAKE_EVERY_SECONDS = 4
 

@@ -5,12 +5,12 @@ from django.db import models
 from django.utils import timezone
 
 from dialogue_engine.dialogue import SPLITS
-from dialogue_engine.errors import InputError
 from dialogue_engine.replay import PROTOCOLS
 from dialogue_engine.spellings import Spellings
 from evaluation.catalog.models import ENDPOINTS, Corpus, CorpusDialogue, Pack, Pin, System
 from evaluation.catalog.selection import dev_spellings
 from evaluation.fields import RecordField
+from evaluation.jobs.models import BusyError, Job, Step
 from evaluation.metrics.bootstrap import Figure
 from evaluation.reports.report import Report
 
@@ -25,9 +25,7 @@ class RunQuerySet(models.QuerySet["Run"]):
 
     def check_room(self) -> None:
         if self.active().count() >= MAX_ACTIVE:
-            raise InputError(
-                f"{MAX_ACTIVE} runs are waiting, which is the limit; cancel some first"
-            )
+            raise BusyError(f"{MAX_ACTIVE} runs are waiting, which is the limit; cancel some first")
 
     def done(self) -> "RunQuerySet":
         return self.filter(status=Run.Status.DONE)
@@ -37,17 +35,8 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.select_related("corpus").defer(*heavy)
 
 
-class Run(models.Model):
+class Run(Job):
     """A system's turns over a corpus split: made here, or uploaded as a predictions file."""
-
-    class Status(models.TextChoices):
-        QUEUED = "queued"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
-        CANCELLED = "cancelled"
-
-    ACTIVE = (Status.QUEUED, Status.RUNNING)
 
     name = models.CharField(max_length=100)
     system = models.ForeignKey(System, models.PROTECT, null=True)
@@ -68,15 +57,12 @@ class Run(models.Model):
     # The runtime that made the turns, or the name and digest of the file that held them.
     origin = models.CharField(max_length=300, blank=True, editable=False)
 
-    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, editable=False)
-    error = models.TextField(blank=True, editable=False)
     dialogues = models.PositiveIntegerField(default=0, editable=False)
     turns = models.PositiveIntegerField(default=0, editable=False)
     created = models.DateTimeField(auto_now_add=True)
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False
     )
-    finished = models.DateTimeField(null=True, editable=False)
 
     headline = RecordField(dict[str, Figure], null=True)
     report = RecordField(Report, null=True)
@@ -89,9 +75,15 @@ class Run(models.Model):
     def __str__(self) -> str:
         return f"#{self.pk} {self.name}"
 
-    @property
-    def is_active(self) -> bool:
-        return self.status in self.ACTIVE
+    def steps(self) -> models.QuerySet["Chunk"]:
+        return self.chunks.order_by("pk")
+
+    def open_steps(self) -> models.QuerySet["Chunk"]:
+        """With all chunks stored, the first one leads on to the scoring."""
+        chunks = self.steps().filter(run__status__in=self.ACTIVE)
+        if (unstored := chunks.filter(is_stored=False)).exists():
+            return unstored
+        return chunks.filter(pk__in=self.steps().values("pk")[:1])
 
     @property
     def is_simulation(self) -> bool:
@@ -143,16 +135,13 @@ class Simulation(Run):
         proxy = True
 
 
-class Chunk(models.Model):
+class Chunk(Step):
     """As many of a run's dialogues as one task works on."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="chunks")
     # In a simulation, the dialogues' numbers.
     dialogue_ids = models.JSONField()
-    attempts = models.PositiveSmallIntegerField(default=0)
     started = models.DateTimeField(null=True)
-    # When its worker last gave a sign of life.
-    touched = models.DateTimeField(null=True)
     turns_done = models.PositiveIntegerField(default=0)
     is_stored = models.BooleanField(default=False)
 

@@ -1,4 +1,4 @@
-"""Planning a training, starting its processes, and stopping or resuming it."""
+"""Planning a training, starting its processes, and resuming it."""
 
 import os
 import socket
@@ -10,6 +10,7 @@ from dialogue_engine.errors import InputError
 from dialogue_engine.methods.registry import METHODS
 from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.catalog.services import check_new_name, checkpoint_home
+from evaluation.jobs.queues import dispatch, register
 from evaluation.runs.models import Run
 from evaluation.training.models import Training
 from evaluation.training.options import Options, flag
@@ -77,7 +78,8 @@ def plan_training(name: str, options: Options, is_queued: bool = False) -> Train
             f"a training {name!r} is under way with other settings. "
             f"Choose another name, or resume it with: {earlier.options.command(name)}"
         )
-    fields = {"options": options, "is_queued": is_queued, "status": Run.Status.QUEUED, "error": ""}
+    status = Run.Status.RUNNING if earlier and earlier.is_attended() else Run.Status.QUEUED
+    fields = {"options": options, "is_queued": is_queued, "status": status, "error": ""}
     return Training.objects.update_or_create(fields, name=name)[0]
 
 
@@ -98,15 +100,14 @@ def run_apart(training: Training) -> None:
             environment.setdefault("GLOO_SOCKET_IFNAME", "lo")
     command = [sys.executable, *launcher, "-m", "django", "train_job", str(training.pk)]
     if status := subprocess.run(command, env=environment).returncode:
-        stop(training, Run.Status.FAILED, f"The training process ended with status {status}.")
-
-
-def stop(training: Training, status: Run.Status, error: str = "") -> None:
-    Training.objects.filter(pk=training.pk, status__in=Run.ACTIVE).update(
-        status=status, error=error
-    )
+        training.fail(f"The training process ended with status {status}.")
 
 
 def resume(training: Training) -> None:
-    unfinished = Training.objects.filter(pk=training.pk).exclude(status=Run.Status.DONE)
-    unfinished.update(status=Run.Status.QUEUED, error="", is_queued=True, attempts=0)
+    """From now on it is the workers', even if a command began it."""
+    Training.objects.filter(pk=training.pk).update(is_queued=True)
+    training.resume()
+    dispatch(training)
+
+
+register(Training, "train", run_apart)

@@ -4,11 +4,11 @@ from django.db import transaction
 
 from dialogue_engine.errors import InputError
 from evaluation.catalog.models import BUILT_IN_CORPUS, Checkpoint, Corpus, System
+from evaluation.jobs.queues import dispatch
 from evaluation.runs.simulation import usual_wording
 from evaluation.training.models import Training
 from evaluation.training.options import Options
 from evaluation.training.services import plan_training
-from evaluation.training.tasks import dispatch
 
 # A short run at a low rate, on a little of the earlier data, teaches without unteaching.
 _STEPS, _BATCH, _RATE = 60, 12, 2e-4

@@ -21,8 +21,8 @@ from dialogue_engine.training.progress import PROGRESS, Progress
 from dialogue_engine.training.recipe import Recipe
 from evaluation.catalog.models import Checkpoint
 from evaluation.catalog.services import add_system_for, model_store, register_checkpoint
+from evaluation.jobs.models import StoppedError
 from evaluation.runs.models import Run
-from evaluation.training import services
 from evaluation.training.dev_scores import plan_dev_runs, record_dev_scores
 from evaluation.training.material import Material, gather
 from evaluation.training.models import Training
@@ -40,17 +40,18 @@ def work_on(training: Training) -> None:
     is_main = os.environ.get("RANK", "0") == "0"
     training.folder.parent.mkdir(exist_ok=True)
     with FileLock(training.folder.with_name(f"{training.name}.lock")) if is_main else nullcontext():
-        if not Training.objects.filter(pk=training.pk, status__in=Run.ACTIVE).update(
-            status=Run.Status.RUNNING
-        ):
+        if not Training.objects.filter(pk=training.pk, status__in=Run.ACTIVE).exists():
             return
         try:
+            training.advance()
             _train(training)
+        except StoppedError:
+            raise
         except KeyboardInterrupt:
-            services.stop(training, Run.Status.CANCELLED)
+            training.cancel()
             raise
         except Exception as error:
-            services.stop(training, Run.Status.FAILED, str(error))
+            training.fail(str(error))
             raise
 
 
@@ -109,9 +110,7 @@ class _Reporter:
         self._bar.update(step.number - self._bar.n)
         if time.monotonic() - self._written > _REPORT_EVERY_SECONDS:
             self._written = time.monotonic()
-            row = Training.objects.filter(pk=job.pk, status__in=Run.ACTIVE)
-            if not row.update(step=job.step, losses=job.losses, dev_losses=job.dev_losses):
-                raise InputError(f"the training {job} was cancelled")
+            job.advance(step=job.step, losses=job.losses, dev_losses=job.dev_losses)
 
 
 def _publish(

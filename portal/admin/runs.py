@@ -17,12 +17,12 @@ from evaluation.catalog.models import (
     Pack,
     System,
 )
+from evaluation.jobs.queues import dispatch
 from evaluation.runs import services, uploads
 from evaluation.runs.models import Run, Simulation, Upload
 from evaluation.runs.scoring import score_run
 from evaluation.runs.simulation import MAX_DIALOGUES, plan_simulation, usual_wording
 from evaluation.runs.storage import load
-from evaluation.runs.tasks import dispatch
 from evaluation.studies.models import Study
 from portal.accounts import account
 from portal.admin.base import ModelForm, OneActionAdmin, as_form_error
@@ -155,7 +155,7 @@ class RunAdmin(OneActionAdmin):
     @admin.action(description="Cancel the selected runs")
     def cancel(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
         for run in runs:
-            services.cancel(run)
+            run.cancel()
 
     @admin.action(description="Score the selected runs again")
     def score_again(self, request: HttpRequest, runs: QuerySet[Run]) -> None:

@@ -9,10 +9,10 @@ from msgspec.structs import fields
 
 from dialogue_engine.methods.registry import METHODS
 from evaluation.catalog.models import Checkpoint, Corpus, System
+from evaluation.jobs.queues import dispatch
 from evaluation.training import services
 from evaluation.training.models import Training
 from evaluation.training.options import HELP, Options
-from evaluation.training.tasks import dispatch
 from portal.admin.base import ModelForm, OneActionAdmin, as_form_error
 
 _BY_TYPE: dict[type, type[forms.Field]] = {

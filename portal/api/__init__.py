@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 
 from dialogue_engine.errors import InputError
-from evaluation.conversations.services import BusyError
+from evaluation.jobs.models import BusyError
 from portal import __version__
 from portal.api import annotations, catalog, chats, runs
 from portal.api.docs import Docs

@@ -10,10 +10,10 @@ from dialogue_engine.dialogue import Split
 from dialogue_engine.replay import Protocol
 from evaluation.catalog.models import BUILT_IN_PACK, DEFAULT_SYSTEM, Corpus, Pack, System
 from evaluation.catalog.services import named_or_usual_system
+from evaluation.jobs.queues import dispatch
 from evaluation.reports.formats import FORMATS
 from evaluation.runs import services, simulation, uploads
 from evaluation.runs.models import Run
-from evaluation.runs.tasks import dispatch
 from portal.accounts import account
 from portal.api.values import Id, Name, Request
 from portal.files import located, report_of_run
@@ -124,13 +124,14 @@ def follow(request: HttpRequest, id: Id) -> Any:
 
 @router.post("/runs/{id}/cancel", response=FollowedRun, summary="Cancel a run")
 def cancel(request: HttpRequest, id: Id) -> Any:
-    services.cancel(get_object_or_404(Run, pk=id))
+    get_object_or_404(Run, pk=id).cancel()
     return Run.objects.get(pk=id)
 
 
 @router.post("/runs/{id}/resume", response=FollowedRun, summary="Resume a run")
 def resume(request: HttpRequest, id: Id) -> Any:
-    services.resume(run := get_object_or_404(Run, pk=id))
+    run = get_object_or_404(Run, pk=id)
+    run.resume()
     dispatch(run)
     return Run.objects.get(pk=id)
 

@@ -12,7 +12,7 @@ from evaluation.annotation import services
 from evaluation.conversations.branches import plan_branch
 from evaluation.conversations.models import Branch
 from evaluation.conversations.tasks import grow_branch
-from evaluation.tasks import send_later
+from evaluation.jobs.queues import send_later
 from portal.accounts import account, person_of
 from portal.forms.editor import ReviewForm
 from portal.inspector import inspect_turn

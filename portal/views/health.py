@@ -8,12 +8,12 @@ from django.shortcuts import render
 from redis import Redis, RedisError
 
 from evaluation.conversations.models import Turn
-from evaluation.runs.models import Chunk, Run
-from evaluation.training.models import Training
 from portal.accounts import researcher_required
 from portal.models import Worker
+from portal.workers import waiting_in
 
 _RECENT_TURNS = 200
+_UNITS = {"chat": "messages", "batch": "chunks", "train": "trainings"}
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -25,11 +25,6 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @researcher_required
 def status(request: HttpRequest) -> HttpResponse:
     workers = list(Worker.objects.alive().order_by("name"))
-    work = {
-        "chat": ("messages", Turn.objects.waiting()),
-        "batch": ("chunks", Chunk.objects.filter(run__in=Run.objects.active(), is_stored=False)),
-        "train": ("trainings", Training.objects.filter(status__in=Run.ACTIVE, is_queued=True)),
-    }
     recent = Turn.objects.filter(answered__isnull=False).order_by("-answered")[:_RECENT_TURNS]
     taken = recent.values_list(F("answered") - F("queued"), flat=True)
     times = sorted(1000 * each.total_seconds() for each in taken)
@@ -38,8 +33,8 @@ def status(request: HttpRequest) -> HttpResponse:
         "is_embedded": settings.EMBEDDED,
         "workers": workers,
         "queues": [
-            (name, unit, rows.count(), sum(worker.queue == name for worker in workers))
-            for name, (unit, rows) in work.items()
+            (name, unit, waiting_in(name), sum(worker.queue == name for worker in workers))
+            for name, unit in _UNITS.items()
         ],
         "latency": times and (len(times), median(times), times[int(0.95 * len(times))]),
     }

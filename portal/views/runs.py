@@ -4,12 +4,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from evaluation.jobs.queues import dispatch
 from evaluation.metrics.names import HEADLINE
 from evaluation.reports.formats import FORMATS
 from evaluation.reports.page import page_context
-from evaluation.runs import services
 from evaluation.runs.models import Run
-from evaluation.runs.tasks import dispatch
 from portal.accounts import researcher_required
 from portal.files import report_of_run
 
@@ -46,7 +45,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @researcher_required
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    services.cancel(get_object_or_404(Run, pk=pk))
+    get_object_or_404(Run, pk=pk).cancel()
     return redirect("run", pk)
 
 
@@ -54,7 +53,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 @researcher_required
 def resume(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
-    services.resume(run)
+    run.resume()
     dispatch(run)
     return redirect("run", pk)
 

@@ -4,10 +4,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evaluation.catalog.models import BUILT_IN_PACK, Checkpoint, Corpus, System
 from evaluation.reports.charts import loss_chart
 from evaluation.runs.comparison import compare
-from evaluation.runs.models import Run
 from evaluation.training import services
 from evaluation.training.models import Training
-from evaluation.training.tasks import dispatch
 from portal.accounts import researcher_required
 
 
@@ -16,10 +14,9 @@ def training_page(request: HttpRequest, pk: int) -> HttpResponse:
     training = get_object_or_404(Training, pk=pk)
     if request.method == "POST":
         if "cancel" in request.POST:
-            services.stop(training, Run.Status.CANCELLED)
+            training.cancel()
         else:
             services.resume(training)
-            dispatch(training)
         return redirect("training", pk)
     runs = training.dev_run, training.parent_run
     focus = Corpus.objects.filter(name=training.options.focus).first()

@@ -11,6 +11,7 @@ from evaluation.catalog.models import System
 from evaluation.catalog.services import add_pack
 from evaluation.conversations import answering, services
 from evaluation.conversations.models import Booking, Turn
+from evaluation.jobs.models import LEASE
 from tests.site.conftest import answered
 
 BOOK = "Book a table at Little Orchid for 2 people on Friday at 19:00"
@@ -73,8 +74,8 @@ def test_a_failed_turn_books_nothing_and_can_be_retried(visitor, monkeypatch):
 
 def test_a_dead_workers_turn_is_taken_over_when_its_lease_ends(visitor):
     waiting = Turn.objects.filter(pk=services.send(visitor.chat, "hello").pk)
-    for age, status in ((answering.LEASE / 2, "waiting"), (answering.LEASE * 2, "done")):
-        waiting.update(claimed=timezone.now() - age)
+    for age, status in ((LEASE / 2, "waiting"), (LEASE * 2, "done")):
+        waiting.update(touched=timezone.now() - age)
         answering.answer_waiting(Turn.objects.all())
         assert waiting.get().status == status
 

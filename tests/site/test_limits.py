@@ -11,6 +11,7 @@ from dialogue_engine.errors import InputError
 from evaluation.annotation.services import rate, select_turns
 from evaluation.catalog.models import Corpus
 from evaluation.conversations import services
+from evaluation.jobs.models import BusyError
 from evaluation.runs import models as runs
 from evaluation.runs.services import plan_run
 from portal import throttle
@@ -47,7 +48,7 @@ def test_messages_past_a_limit_are_refused(visitor, monkeypatch, limit, message)
 def test_runs_past_the_queues_depth_are_refused(default_system, monkeypatch):
     monkeypatch.setattr(runs, "MAX_ACTIVE", 1)
     plan_run(runs.Run(system=default_system, corpus=Corpus.named("town")))
-    with pytest.raises(InputError, match="the limit"):
+    with pytest.raises(BusyError, match="the limit"):
         plan_run(runs.Run(system=default_system, corpus=Corpus.named("town")))
 
 

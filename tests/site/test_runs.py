@@ -8,8 +8,10 @@ from dialogue_engine.responder.templates import TemplateResponder
 from evaluation.catalog.models import Corpus, Pack, System
 from evaluation.catalog.services import add_corpus
 from evaluation.conversations.models import Booking, Turn
+from evaluation.jobs.models import LEASE
+from evaluation.jobs.working import perform
 from evaluation.runs import services
-from evaluation.runs.models import Run
+from evaluation.runs.models import Chunk, Run
 from evaluation.runs.storage import load
 from tests import samples
 
@@ -27,9 +29,13 @@ def plan(monkeypatch):
     return planned
 
 
+def do(run, chunk, advanced=int):
+    perform(run, chunk.pk, lambda claimed: services.work_on(claimed, advanced))
+
+
 def finish(run):
-    for chunk in services.open_chunks(run):
-        services.work_on(chunk)
+    for chunk in run.open_steps():
+        do(run, chunk)
     run.refresh_from_db()
     return run
 
@@ -40,10 +46,10 @@ def turns_of(run):
 
 def test_a_run_that_is_cancelled_resumed_and_sent_twice_ends_like_any_other(plan, researcher):
     plain, troubled = finish(plan()), plan()
-    first, second, *_ = services.open_chunks(troubled)
-    services.work_on(first)
-    services.work_on(first)
-    services.work_on(second, lambda _: researcher.post(reverse("cancel_run", args=[troubled.pk])))
+    first, second, *_ = troubled.open_steps()
+    do(troubled, first)
+    do(troubled, first)
+    do(troubled, second, lambda _: researcher.post(reverse("cancel_run", args=[troubled.pk])))
     assert (finish(troubled).status, troubled.chunks.filter(is_stored=True).count()) == (
         "cancelled",
         1,
@@ -55,9 +61,22 @@ def test_a_run_that_is_cancelled_resumed_and_sent_twice_ends_like_any_other(plan
     assert not Booking.objects.exists()
 
 
+def test_a_run_that_is_resumed_under_its_workers_hands_shows_as_running(plan, researcher):
+    run, seen = plan(), set()
+
+    def cancel_and_resume(_):
+        for name in ("cancel_run", "resume_run"):
+            researcher.post(reverse(name, args=[run.pk]))
+        seen.add(Run.objects.get(pk=run.pk).status)
+        do(run, chunk, lambda _: seen.add("a second worker"))
+
+    do(run, chunk := run.open_steps()[0], cancel_and_resume)
+    assert seen == {"running"} and run.chunks.get(pk=chunk.pk).is_stored
+
+
 def test_progress_and_time_left(plan, researcher):
     run = plan()
-    services.work_on(services.open_chunks(run)[0])
+    do(run, run.open_steps()[0])
     page = researcher.get(reverse("run", args=[run.pk]), headers={"HX-Request": "true"}).text
     assert f"{Turn.objects.count()} of {run.turns} turns, about" in page
 
@@ -85,7 +104,7 @@ def test_a_run_that_breaks_fails_with_its_reason(plan, monkeypatch):
 
 def test_a_chunk_that_keeps_killing_its_worker_fails_the_run(plan):
     run = plan()
-    run.chunks.update(attempts=services.MAX_ATTEMPTS, touched=timezone.now() - 2 * services.LEASE)
+    run.chunks.update(attempts=Chunk.MAX_ATTEMPTS, touched=timezone.now() - 2 * LEASE)
     assert "stopped 4 times" in finish(run).error
 
 

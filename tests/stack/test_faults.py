@@ -87,10 +87,10 @@ def test_a_task_delivered_twice_to_two_workers_counts_once(production, undisturb
     api = production.api()
     twice = (
         "import portal.workers\n"
-        "from evaluation.runs import services, tasks\n"
+        "from evaluation.jobs import queues\nfrom evaluation.runs import services\n"
         "run = services.plan_run(Run(system=System.named('default'), "
         "corpus=Corpus.named('town'), split='train', limit=45))\n"
-        "tasks.dispatch(run), tasks.dispatch(run), print(run.pk)"
+        "queues.dispatch(run), queues.dispatch(run), print(run.pk)"
     )
     ended = finished(api, int(production.shell(twice)))
     production.kill("second")
