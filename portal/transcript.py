@@ -18,7 +18,8 @@ def transcript(
         return []
     mine = Judgement.objects.filter(turn=OuterRef("pk"), annotator=user.pk).values("rating")
     rows = conversation.turns.exclude(index__in=skip).order_by("index")
-    turns, pack = list(rows.annotate(rating=Subquery(mine))), conversation.pack.load()
+    turns: list[Turn] = list(rows.annotate(rating=Subquery(mine)))
+    pack = conversation.pack.load()
     for turn in turns:
         turn.cards = offered_cards(turn.record, pack)  # type: ignore[attr-defined]
         is_latest = turn is turns[-1] and turn.index > max(skip, default=-1)

@@ -21,12 +21,9 @@ class StoredDesk:
         self._pack = pack
         self._pending: dict[str, _Orders] = defaultdict(dict)
 
-    def has_room(self, dialogue: str, booking: engine.Booking) -> bool:
-        return self._has_room(dialogue, booking, self._pending[dialogue])
-
     def book(self, dialogue: str, booking: engine.Booking) -> bool:
         """Make a booking, or change or revive the one with its reference."""
-        if has_room := self.has_room(dialogue, booking):
+        if has_room := self._has_room(dialogue, booking, self._pending[dialogue]):
             self._pending[dialogue][booking.ref] = booking
         return has_room
 
@@ -43,8 +40,8 @@ class StoredDesk:
             if each is None:
                 held.filter(ref=ref).update(is_cancelled=True)
             elif self._has_room(dialogue, each, orders):
-                fields = {"service": each.service, "row": each.row, "details": each.details}
-                fields |= {"pack": self._pack, "is_cancelled": False}
+                what = {"service": each.service, "row": each.row, "details": each.details}
+                fields = {**what, "pack": self._pack, "is_cancelled": False}
                 held.update_or_create(defaults=fields, ref=ref)
             else:
                 raise TakenError

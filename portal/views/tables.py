@@ -45,7 +45,7 @@ def _pack(request: HttpRequest, name: str) -> Pack:
     if name:
         return get_object_or_404(packs, name=name)
     latest = own_chats(request).order_by("pk").values_list("pack", flat=True).last()
-    usual = packs.filter(pk=latest).first() or packs.filter(name=BUILT_IN_PACK).first()
+    usual = packs.filter(pk=latest or 0).first() or packs.filter(name=BUILT_IN_PACK).first()
     if found := usual or packs.first():
         return found
     raise Http404
