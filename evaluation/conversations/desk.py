@@ -21,9 +21,12 @@ class StoredDesk:
         self._pack = pack
         self._pending: dict[str, _Orders] = defaultdict(dict)
 
+    def has_room(self, dialogue: str, booking: engine.Booking) -> bool:
+        return self._has_room(dialogue, booking, self._pending[dialogue])
+
     def book(self, dialogue: str, booking: engine.Booking) -> bool:
         """Make a booking, or change or revive the one with its reference."""
-        if has_room := self._has_room(dialogue, booking, self._pending[dialogue]):
+        if has_room := self.has_room(dialogue, booking):
             self._pending[dialogue][booking.ref] = booking
         return has_room
 
