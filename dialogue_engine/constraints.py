@@ -3,6 +3,7 @@
 Each constraint has one spelling as text, which docs/meanings.md lists. A plain value is itself.
 """
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -46,6 +47,11 @@ def spell(clauses: Iterable[Clause]) -> str:
     if len(ordered) == 1 and ordered[0].operator == EQUALS and is_plain(ordered[0].value):
         return ordered[0].value
     return _AND.join(map(str, ordered))
+
+
+def spaced(text: str) -> str:
+    """Return a constraint as it is spelt, from one typed without spaces, such as ">=4"."""
+    return re.sub(r"(^|&)\s*([<>]=?|!=)\s*", lambda m: f"{m[1] and '& '}{m[2]} ", text)
 
 
 def is_plain(text: str) -> bool:

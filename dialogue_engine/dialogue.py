@@ -6,7 +6,7 @@ A label that is None is unknown, which is not the same as empty: it neither trai
 import hashlib
 import re
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -34,6 +34,36 @@ class ModelCall(Struct, frozen=True, gc=False):
     stage: str
     input: str
     output: str
+
+
+class ToolCall(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One use of a tool by an agent. Its arguments are JSON as the agent wrote it."""
+
+    name: str
+    arguments: str = ""
+    result: str | None = None
+    # What the agent wrote along with the call.
+    said: str = ""
+
+
+class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What some calls of a language model took. The cost is known only where its prices are."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    ms: float = 0
+    cost: float | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [cost for cost in (self.cost, other.cost) if cost is not None]
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            round(self.ms + other.ms, 1),
+            sum(costs) if costs else None,
+        )
 
 
 class Finding(Struct, frozen=True, gc=False):
@@ -70,6 +100,8 @@ class Turn(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
     # The services that hold a booking by the end of the turn.
     booked: tuple[str, ...] = ()
     calls: tuple[ModelCall, ...] = ()
+    tool_calls: tuple[ToolCall, ...] = ()
+    usage: Usage | None = None
     # The stages whose model's output could not be used, and why.
     fallbacks: dict[str, str] = {}
     ms: dict[str, float] = {}
@@ -103,6 +135,14 @@ class Dialogue(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     goals: dict[str, Goal] | None = None
     # Whether the user acts mark yes, no and "another one" as well as requests.
     replies_marked: bool = False
+    # Trials of one task share its name. An outcome runs from 0 for failure to 1 for success.
+    task: str | None = None
+    trial: int | None = None
+    outcome: float | None = None
+    # A transcript's system prompt, its other fields, and all its messages in OpenAI's shape.
+    prompt: str = ""
+    fields: dict[str, Any] = {}
+    messages: tuple[dict[str, Any], ...] = ()
 
 
 def last_state(turns: Sequence[Turn]) -> State:

@@ -3,9 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from ssl import SSLContext
-from typing import Annotated
+from typing import Annotated, Any
 
 import httpx2
 import msgspec
@@ -13,6 +11,8 @@ from msgspec import Meta, Struct
 
 from dialogue_engine import state as states
 from dialogue_engine.acts import Act
+from dialogue_engine.backends import waiting
+from dialogue_engine.backends.secrets import HIDDEN, without_secret
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import ModelCall, TurnType
 from dialogue_engine.errors import InputError
@@ -22,6 +22,7 @@ from dialogue_engine.packs.pack import Pack
 from dialogue_engine.rows import acts_in, with_rows
 from dialogue_engine.systems import Endpoint
 from dialogue_engine.tracking import chitchat_turn, replies_in, task_turn
+from dialogue_engine.transcripts.messages import read_call, read_usage
 
 PROTOCOL = 1
 MAX_REPLY_BYTES = 256 * 1024
@@ -37,6 +38,8 @@ class _Reply(Struct):
     acts: list[str] | None = None
     response: Annotated[str, Meta(max_length=5000)] | None = None
     delexicalised: str | None = None
+    tool_calls: list[dict[str, Any]] = []
+    usage: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -47,24 +50,22 @@ class EndpointStage:
     pack: Pack
 
     def __call__(self, contexts: Sequence[Context]) -> list[Context]:
-        return asyncio.run(self._ask_all(contexts))
+        places, done = asyncio.Semaphore(_AT_ONCE), list(contexts)
 
-    async def _ask_all(self, contexts: Sequence[Context]) -> list[Context]:
-        places = asyncio.Semaphore(_AT_ONCE)
-        # It follows no redirect and uses no proxy, so the secret goes to its own address alone.
-        async with httpx2.AsyncClient(verify=_tls(), trust_env=False, timeout=None) as client:
+        async def ask(context: Context) -> Context:
+            async with places:
+                return await self._ask(context)
 
-            async def ask(context: Context) -> Context:
-                async with places:
-                    return await self._ask(client, context)
+        for number, context in waiting.results(map(ask, contexts)):
+            waiting.watch().note(context.turn.failure)
+            done[number] = context
+        return done
 
-            return await asyncio.gather(*map(ask, contexts))
-
-    async def _ask(self, client: httpx2.AsyncClient, context: Context) -> Context:
+    async def _ask(self, context: Context) -> Context:
         request, reply = self._request(context), ""
         try:
             async with asyncio.timeout(self.endpoint.seconds):
-                reply = await self._post(client, request)
+                reply = await self._post(request)
             done = self._read(context, parse_json(reply, _Reply, "its reply is malformed"))
         except TimeoutError:
             done = context.having(failure=f"it did not answer in {self.endpoint.seconds:g} s")
@@ -73,7 +74,9 @@ class EndpointStage:
         except InputError as error:
             done = context.having(failure=str(error)[:150])
         # The history is in the earlier turns already, and would make each record longer.
-        return done.having(calls=(ModelCall("endpoint", context.turn.utterance, reply[:5000]),))
+        secret = self.endpoint.secret
+        logged = reply.replace(secret, HIDDEN) if secret else reply
+        return done.having(calls=(ModelCall("endpoint", context.turn.utterance, logged[:5000]),))
 
     def _request(self, context: Context) -> bytes:
         history = [
@@ -91,11 +94,11 @@ class EndpointStage:
             }
         )
 
-    async def _post(self, client: httpx2.AsyncClient, request: bytes) -> str:
+    async def _post(self, request: bytes) -> str:
         secret = self.endpoint.secret
         headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
         headers |= {"Authorization": f"Bearer {secret}"} if secret else {}
-        async with client.stream(
+        async with waiting.http_client().stream(
             "POST", self.endpoint.url, content=request, headers=headers
         ) as got:
             if not got.is_success:
@@ -104,13 +107,14 @@ class EndpointStage:
             async for block in got.aiter_raw():
                 if len(body := body + block) > MAX_REPLY_BYTES:
                     raise InputError(f"its reply is over {MAX_REPLY_BYTES >> 10} KiB")
-        text = body.decode("utf-8-sig", "replace")
-        return text.replace(secret, "[secret]") if secret else text
+        return without_secret(body.decode("utf-8-sig", "replace"), secret)
 
     def _read(self, context: Context, reply: _Reply) -> Context:
         needed = "response" if self.endpoint.is_whole else "state"
         if getattr(reply, needed) in (None, ""):
             raise InputError(f"its reply has no {needed}")
+        calls = tuple(map(read_call, reply.tool_calls))
+        context = context.having(tool_calls=calls, usage=read_usage(reply.usage))
         if reply.state is not None:
             context = self._tracked(context, reply)
         if not self.endpoint.is_whole:
@@ -136,9 +140,3 @@ class EndpointStage:
         if reply.type == "chitchat":
             return chitchat_turn(context, acts).having(state=state)
         return task_turn(context, state, acts, intents=reply.intents)
-
-
-@cache
-def _tls() -> SSLContext:
-    """Reading the certificates takes longer than most requests do."""
-    return httpx2.create_ssl_context()

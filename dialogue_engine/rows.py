@@ -6,12 +6,15 @@ from msgspec.structs import replace
 
 from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
+from dialogue_engine.language.words import words
 from dialogue_engine.lookup import stated
 from dialogue_engine.memory import recall
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.packs.phrases import Phrases
 from dialogue_engine.packs.search import matches
-from dialogue_engine.values import normalise
+from dialogue_engine.values import SWITCHES, normalise
 
+_MOST_FOUND = 5
 _OF_A_ROW = ("inform", "recommend", "invite", "offerbook", "offermove", "book", "amend", "unknown")
 
 
@@ -42,23 +45,44 @@ def with_facts(acts: Sequence[Act], pack: Pack) -> tuple[Act, ...]:
     )
 
 
-def acts_in(response: str, context: Context, pack: Pack) -> tuple[Act, ...]:
-    """Return what a bare response plainly does: the row that it names, and that row's facts."""
-    named = [
-        Act(n.service, "recommend", pack.key(n.service), n.name)
-        for n in pack.names.mentions(response)
-    ]
-    memory = recall(context.history)
-    about = named[:1] or [Act(memory.topic, "inform")] * (memory.topic in pack.tables)
-    return tuple(
-        fact for act in with_rows(about, context, pack) for fact in _stated(act, response, pack)
-    )
+def acts_in(
+    response: str, context: Context, pack: Pack, found: dict[str, list[int]] | None = None
+) -> tuple[Act, ...]:
+    """Return what a bare response plainly does: the rows that it names, and their facts.
+
+    `found` has the rows that the system's own searches gave it, best first.
+    """
+    named = list(_found_and_named(response, pack, found or {}))
+    if len(named) > 1:
+        return tuple(replace(act, intent="list") for act in named)
+    for service, name in pack.names.mentions(response)[:1] if not named else ():
+        named += with_rows([Act(service, "recommend", pack.key(service), name)], context, pack)
+    if not named and (topic := recall(context.history).topic) in pack.tables:
+        named += with_rows([Act(topic, "inform")], context, pack)
+    return tuple(fact for act in named for fact in _stated(act, response, pack))
+
+
+def _found_and_named(response: str, pack: Pack, found: dict[str, list[int]]) -> Iterator[Act]:
+    text = "".join(words(response))
+    for service, rows in found.items():
+        key = pack.key(service)
+        names = {
+            pack.tables[service][row].get(key, ""): row for row in reversed(rows[:_MOST_FOUND])
+        }
+        places = {name: text.find(normalise(name)) for name in names if normalise(name)}
+        for name in sorted((n for n in places if places[n] >= 0), key=places.__getitem__):
+            yield Act(service, "recommend", key, name, names[name])
 
 
 def _stated(act: Act, response: str, pack: Pack) -> Iterator[Act]:
+    """A short value, such as "4" or "yes", is stated only along with its slot's name."""
     row = {} if act.row is None else pack.tables[act.service][act.row]
+    phrases, said = Phrases(pack, act.service), words(response)
     for slot, value in row.items():
-        if slot == act.slot or (len(key := normalise(value)) > 3 and key in normalise(response)):
+        key, names = normalise(value), words(f"{slot} {phrases.label(slot)}")
+        is_short = key in SWITCHES or (key in said and len(key) <= 3)
+        is_long = len(key) > 3 and key not in SWITCHES and key in "".join(said)
+        if slot == act.slot or is_long or (is_short and not {*names}.isdisjoint(said)):
             yield replace(act, slot=slot, value=value)
 
 

@@ -4,8 +4,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from dialogue_engine.agents.agent import Agent
+from dialogue_engine.agents.stages import ServedStage
 from dialogue_engine.backends.runner import Runner
 from dialogue_engine.backends.runtime import ModelStore
+from dialogue_engine.backends.served import ServedModel
 from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.packs.booking import Desk
 from dialogue_engine.packs.pack import Pack
@@ -32,10 +35,11 @@ class Endpoint(Struct, frozen=True):
 
 
 class System(Struct, frozen=True):
-    tracker: Part | Endpoint
+    # An agent is a whole system, as an endpoint may be.
+    tracker: Part | ServedModel | Endpoint | Agent
     # Without a checkpoint, the policy is the rules and the responder the templates.
-    policy: Part | None = None
-    responder: Part | None = None
+    policy: Part | ServedModel | None = None
+    responder: Part | ServedModel | None = None
 
 
 def runner(part: Part, pack: Pack, models: ModelStore) -> Runner:
@@ -50,20 +54,26 @@ def is_quick(system: System, models: ModelStore) -> bool:
 
 
 def assemble(system: System, pack: Pack, desk: Desk, models: ModelStore) -> Pipeline:
-    tracker: Stage
-    if isinstance(system.tracker, Part):
-        tracker = runner(system.tracker, pack, models)
+    def stage(name: str, part: Part | ServedModel) -> Stage:
+        return (
+            runner(part, pack, models) if isinstance(part, Part) else ServedStage(name, part, pack)
+        )
+
+    if isinstance(system.tracker, Agent):
+        return system.tracker.pipeline(pack, desk)
+    if not isinstance(system.tracker, Endpoint):
+        tracker = stage("tracker", system.tracker)
     else:
         from dialogue_engine.endpoints import EndpointStage  # Late, as few systems need HTTP.
 
         tracker = EndpointStage(system.tracker, pack)
         if system.tracker.is_whole:
             return Pipeline(pack, tracker, list, list, is_checked=False)
-    chooser = system.policy and runner(system.policy, pack, models)
+    chooser = system.policy and stage("policy", system.policy)
     return Pipeline(
         pack,
         tracker,
         GroundedPolicy(chooser, pack, desk) if chooser else RulePolicy(pack, desk),
-        runner(system.responder, pack, models) if system.responder else TemplateResponder(pack),
-        is_checked=isinstance(system.tracker, Part),
+        stage("responder", system.responder) if system.responder else TemplateResponder(pack),
+        is_checked=not isinstance(system.tracker, Endpoint),
     )

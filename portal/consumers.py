@@ -93,6 +93,10 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         if not self._has_ended and self._shown.get(event["index"]) != event["status"]:
             await self._show()
 
+    async def turn_drafted(self, event: dict[str, Any]) -> None:
+        if not self._has_ended and self._shown.get(event["index"]) == Turn.Status.WAITING:
+            await self.send(render_to_string("chat/draft.html", event))
+
     async def access_changed(self, event: dict[str, Any]) -> None:
         await self._is_allowed()
 

@@ -67,6 +67,7 @@ INSTALLED_APPS = [
     "evaluation.annotation",
     "evaluation.training",
     "evaluation.studies",
+    "evaluation.gates",
     # The admin's modules load with the URLs, so commands start without them.
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",

@@ -6,7 +6,18 @@ from django.views.generic import RedirectView
 import portal.admin
 import portal.workers  # noqa: F401 - the Celery app that views send tasks through
 from portal.api import api
-from portal.views import accounts, annotation, branches, chat, comparison, corpora, explorer, runs
+from portal.views import (
+    accounts,
+    annotation,
+    branches,
+    chat,
+    checks,
+    comparison,
+    conversations,
+    corpora,
+    explorer,
+    runs,
+)
 from portal.views.health import healthz, status
 from portal.views.studies import adjudication, design, results, taking_part
 from portal.views.tables import tables
@@ -51,6 +62,14 @@ urlpatterns = [
     path("runs/<int:pk>/cancel/", runs.cancel, name="cancel_run"),
     path("runs/<int:pk>/resume/", runs.resume, name="resume_run"),
     path("runs/<int:pk>/report.<str:ending>", runs.download, name="download"),
+    path("runs/<int:pk>/retry/", runs.retry, name="retry_run"),
+    path("runs/<int:pk>/conversations/", conversations.conversations, name="conversations"),
+    path(
+        "runs/<int:pk>/conversations/<int:number>/", conversations.conversation, name="conversation"
+    ),
+    path("checks/<int:pk>/", checks.check_page, name="check"),
+    path("checks/<int:pk>/junit.xml", checks.junit, name="check_junit"),
+    path("chat/<uuid:key>/case.yaml", checks.case, name="case"),
     path("runs/<int:pk>/errors/", explorer.errors, name="errors"),
     path("runs/<int:pk>/dialogues/<int:dialogue_id>/", explorer.side_by_side, name="side_by_side"),
     path("runs/<int:pk>/versus/<int:other>/", comparison.compare, name="compare"),

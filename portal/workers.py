@@ -10,8 +10,9 @@ from typing import Any
 from celery import Celery
 from django.db import Error, connections
 
+import evaluation.gates.services
 import evaluation.runs.services
-import evaluation.training.services  # noqa: F401 - these two register their kinds of job
+import evaluation.training.services  # noqa: F401 - these register their kinds of job
 from dialogue_engine.backends.runtime import models_in_memory
 from evaluation.catalog.models import DEFAULT_SYSTEM, System
 from evaluation.catalog.services import load_models, model_store

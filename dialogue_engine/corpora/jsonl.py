@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dialogue_engine import state as states
 from dialogue_engine.acts import Act
@@ -13,6 +14,9 @@ from dialogue_engine.dialogue import Dialogue, Goal, Split, Turn
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files
 from dialogue_engine.schema import Schema, Service, Slot, make_schema
+
+# These stand on a dialogue's first line.
+_OF_A_DIALOGUE = ("goals", "replies_marked", "task", "trial", "outcome", "prompt", "fields")
 
 
 class Header(Struct, omit_defaults=True):
@@ -33,6 +37,11 @@ class _Place(Struct):
     split: Split = "test"
     goals: dict[str, Goal] | None = None
     replies_marked: bool = False
+    task: str | None = None
+    trial: int | None = None
+    outcome: float | None = None
+    prompt: str = ""
+    fields: dict[str, Any] = {}
     # An export also holds the gold turn and people's judgements, which are not read back.
     notes: Any = None
 
@@ -67,8 +76,8 @@ def read(files: Files) -> Corpus | None:
 def write_line(dialogue: Dialogue, number: int, turn: Turn, notes: object = None) -> bytes:
     place: dict[str, Any] = {"dialogue": dialogue.id, "split": dialogue.split, "turn": number}
     if number == 1:
-        about = {"goals": dialogue.goals, "replies_marked": dialogue.replies_marked}
-        place |= {name: value for name, value in about.items() if value}
+        about = msgspec.to_builtins(replace(dialogue, turns=(), messages=()))
+        place |= {name: about[name] for name in _OF_A_DIALOGUE if name in about}
     fields = place | msgspec.to_builtins(turn) | ({"notes": notes} if notes else {})
     return msgspec.json.encode(fields) + b"\n"
 
@@ -87,7 +96,8 @@ def _dialogue(place: _Place, turns: dict[int, Turn], name: str) -> Dialogue:
     if gap := next((f"turn {number}" for number in numbers if number not in turns), None):
         raise InputError(f"{name}: the dialogue {place.dialogue} has no {gap}")
     ordered = tuple(turns[number] for number in numbers)
-    return Dialogue(str(place.dialogue), ordered, place.split, place.goals, place.replies_marked)
+    about = {name: getattr(place, name) for name in _OF_A_DIALOGUE}
+    return Dialogue(str(place.dialogue), ordered, place.split, **about)
 
 
 def _observed_schema(dialogues: list[Dialogue]) -> Schema:

@@ -1,5 +1,7 @@
 """Telling a plain yes from one with a condition, for trackers and agents that cannot."""
 
+import re
+
 from dialogue_engine.language.words import words
 
 _YES = set(
@@ -14,6 +16,11 @@ _HEDGES = set(
     "but if unless only provided not dont wont cant never wait hold maybe perhaps except "
     "actually instead".split()
 )
+_BOOKED = re.compile(
+    r"\b(?:i|i have|i.ve|your [\w ]{1,30} (?:is|are|has been|have been)|you.re|you are|that.s) "
+    r"(?:now |all |successfully )*(?:booked|reserved|confirmed)\b"
+    r"|^\W*(?:booked|booking confirmed)\b"
+)
 
 
 def is_plain_yes(utterance: str) -> bool:
@@ -24,3 +31,9 @@ def is_plain_yes(utterance: str) -> bool:
 
 def hedges(utterance: str) -> bool:
     return "?" in utterance or not _HEDGES.isdisjoint(words(utterance))
+
+
+def says_booked(response: str) -> bool:
+    """Whether a system's response plainly states that a booking has been made."""
+    sentences = re.split(r"(?<=[.?!])\s", response.lower())
+    return any(_BOOKED.search(sentence) and not hedges(sentence) for sentence in sentences)

@@ -44,6 +44,8 @@ class GroundedPolicy:
         return [self._grounded(context) for context in self.choose(contexts)]
 
     def _grounded(self, context: Context) -> Context:
+        if context.turn.failure:
+            return context
         chosen, memory = context.turn.chosen or (), recall(context.history)
         try:
             _check_fits(context, memory)

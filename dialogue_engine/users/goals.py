@@ -39,6 +39,8 @@ class Errand:
     booking: dict[str, str] | None = None
     # What a search requires though the table has no column for it, such as a date.
     particulars: dict[str, str] = field(default_factory=dict)
+    # Bookings that already stand beside this one, where the user carries on a conversation.
+    earlier_bookings: int = 0
 
 
 def draw_errands(pack: Pack, random: Random, is_plain: bool = True) -> list[Errand]:
@@ -49,7 +51,7 @@ def draw_errands(pack: Pack, random: Random, is_plain: bool = True) -> list[Erra
     chosen.sort(key=lambda service: service not in pack.tables)
     errands: list[Errand] = []
     for service in chosen:
-        errands.append(_draw(pack, service, errands, random, is_plain))
+        errands.append(draw_errand(pack, service, errands, random, is_plain))
     return errands
 
 
@@ -128,7 +130,7 @@ def _typed(
     return wishes
 
 
-def _draw(
+def draw_errand(
     pack: Pack, service: str, earlier: list[Errand], random: Random, is_plain: bool
 ) -> Errand:
     errand, about = Errand(service), pack.schema[service]

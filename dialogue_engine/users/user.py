@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from dialogue_engine.acts import GENERAL, Act, general
 from dialogue_engine.context import Context
-from dialogue_engine.dialogue import Goal, Turn
+from dialogue_engine.dialogue import Goal, Turn, last_state
 from dialogue_engine.meaning import Item
 from dialogue_engine.memory import Memory, recall
 from dialogue_engine.packs.pack import Pack
@@ -19,7 +19,14 @@ from dialogue_engine.users.speaker import Speaker
 
 
 class User:
-    def __init__(self, pack: Pack, errands: list[Errand], random: Random, is_plain: bool) -> None:
+    def __init__(
+        self,
+        pack: Pack,
+        errands: list[Errand],
+        random: Random,
+        is_plain: bool,
+        opening: tuple[Turn, ...] = (),
+    ) -> None:
         self._pack, self._random = pack, random
         self._agenda = [Progress(errand, list(errand.requests)) for errand in errands]
         self._speaker = Speaker(pack, random, is_plain)
@@ -29,6 +36,19 @@ class User:
         self._history: tuple[Turn, ...] = ()
         self._memory = Memory()
         self._has_left = False
+        if opening:
+            self._carry_on(opening)
+
+    def _carry_on(self, turns: tuple[Turn, ...]) -> None:
+        self._history, self._speaker.state = turns, last_state(turns)
+        for progress in self._agenda:
+            held = recall(turns).held(progress.service)
+            said = self._speaker.state.get(progress.service, {})
+            wanted = progress.errand.wishes | (progress.errand.booking or {})
+            progress.is_open = bool(said or held)
+            progress.told = {slot: wanted[slot] for slot in said if slot in wanted}
+            progress.earlier = {booking.ref for booking in held[:-1]}
+        self.listen(turns[-1].acts or ())
 
     def goals(self) -> dict[str, Goal]:
         return {progress.service: progress.goal() for progress in self._agenda}

@@ -9,13 +9,15 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
+from dialogue_engine.backends.served import SpentError
+from dialogue_engine.backends.waiting import watching
 from dialogue_engine.context import Context
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.pipeline import Pipeline
 from dialogue_engine.systems import assemble, is_quick
 from evaluation.catalog.services import model_store
 from evaluation.conversations.desk import StoredDesk, TakenError
-from evaluation.conversations.events import announce
+from evaluation.conversations.events import Drafts, announce
 from evaluation.conversations.models import Turn, TurnQuerySet
 from evaluation.jobs.models import is_free
 from evaluation.jobs.working import renewed
@@ -66,11 +68,15 @@ def answer(turns: list[Turn], aside: Callable[[list[Turn]], object] | None = Non
         with renewed(Turn.objects.waiting().filter(pk__in=[turn.pk for turn in turns])):
             booking_at = RehearsalDesk(pack.load()) if chat.in_study else desk
             pipeline = assemble(system, pack.load(), booking_at, model_store())
-            tracked = pipeline.track([turn.context() for turn in turns])
+            with watching(Drafts(turns)):
+                tracked = pipeline.track([turn.context() for turn in turns])
             for each in zip(turns, tracked, pipeline.reply(tracked), strict=True):
                 _finish(*each, pipeline, desk)
     except (OperationalError, InterfaceError):
         raise
+    except SpentError as error:
+        for turn in turns:
+            _fail(turn, f"The system gave no answer: {error}.")
     except Exception:
         if len(turns) > 1:  # Find the one at fault, so that it fails alone.
             for turn in turns:

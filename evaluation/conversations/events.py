@@ -8,6 +8,7 @@ from uuid import UUID
 
 from channels.layers import get_channel_layer
 
+from dialogue_engine.backends.waiting import Watch
 from evaluation.conversations.models import Turn
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,21 @@ def use_loop(loop: asyncio.AbstractEventLoop) -> None:
 def announce(turn: Turn, status: str) -> None:
     event = {"type": "turn.changed", "index": turn.index, "status": str(status)}
     notify(group_name(turn.conversation.key), event)
+
+
+class Drafts(Watch):
+    """Sends each reply to its chat's sockets as it is being written."""
+
+    streams = True
+
+    def __init__(self, turns: list[Turn]) -> None:
+        self._turns = {str(turn.conversation.key): turn for turn in turns}
+
+    def wrote(self, dialogue: str, text: str) -> None:
+        turn = self._turns[dialogue]
+        if not turn.conversation.in_study:  # The pace of a reply could give its system away.
+            event = {"type": "turn.drafted", "index": turn.index, "text": text}
+            notify(group_name(turn.conversation.key), event)
 
 
 def notify(group: str, event: dict[str, object]) -> None:

@@ -10,7 +10,7 @@ from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.packs import pack as engine
 from dialogue_engine.state import State
-from evaluation.catalog.models import WHOLE_ENDPOINT, CorpusDialogue, Pack, Pin, System
+from evaluation.catalog.models import CorpusDialogue, Pack, Pin, System
 from evaluation.catalog.selection import working_pack
 from evaluation.fields import RecordField
 from evaluation.jobs.models import Step
@@ -79,7 +79,7 @@ class Conversation(models.Model):
     @property
     def can_replay(self) -> bool:
         pin = self.made_by
-        return bool(self.pack_id and pin and pin.tracker.method != WHOLE_ENDPOINT)
+        return bool(self.pack_id and pin and not pin.is_whole)
 
 
 class Chat(Conversation):

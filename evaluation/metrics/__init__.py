@@ -1,6 +1,16 @@
 """Metrics as pure functions, with no Django. docs/evaluating.md defines each of them."""
 
-from evaluation.metrics import actions, bleu, frames, goals, slot_errors, states, tasks, turn_types
+from evaluation.metrics import (
+    actions,
+    bleu,
+    frames,
+    goals,
+    outcomes,
+    slot_errors,
+    states,
+    tasks,
+    turn_types,
+)
 from evaluation.metrics.agreement import cohens_kappa, krippendorff_alpha
 from evaluation.metrics.scoring import Scores, Scoring
 
@@ -20,11 +30,13 @@ SCORERS = (
     goals.score,
     bleu.score,
     slot_errors.score,
+    outcomes.score_usage,
 )
+_OF_TRANSCRIPTS = (outcomes.score, outcomes.score_usage)
 
 
 def score(scoring: Scoring) -> Scores:
     scores = Scores()
-    for scorer in SCORERS:
+    for scorer in _OF_TRANSCRIPTS if scoring.is_transcribed else SCORERS:
         scorer(scoring, scores)
     return scores

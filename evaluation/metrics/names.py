@@ -2,6 +2,10 @@
 
 TITLES = {
     "task_success": "Task success",
+    "outcome": "Outcome",
+    "pass_1": "Tasks that succeed in one trial",
+    **{f"pass_{k}": f"Tasks that succeed in all of {k} trials" for k in range(2, 21)},
+    "simulator_failure_rate": "Dialogues that the simulated user spoilt, which are left out",
     "mean_turns": "Turns in a dialogue",
     "false_fact_rate": "Responses that state a fact which is not in the table",
     "joint_goal_accuracy": "Joint goal accuracy",
@@ -38,13 +42,28 @@ TITLES = {
     "slot_error_rate": "Slot error rate",
     "policy_fallback_rate": "Turns in which the rules replaced the policy",
     "responder_fallback_rate": "Responses that a template replaced",
-    "failure_rate": "Turns in which the endpoint failed",
+    "failure_rate": "Turns in which the system gave no answer",
+    "mean_tool_calls": "Tool calls in a dialogue",
+    "mean_input_tokens": "Tokens read in a dialogue",
+    "mean_output_tokens": "Tokens written in a dialogue",
+    "mean_cost": "Cost of a dialogue",
+    "mean_model_seconds": "Seconds that the model takes over a turn",
     "human_rating": "Annotators' rating of responses, 1 to 5",
     "human_state_right": "States that annotators judge right",
     "human_acts_right": "Acts that annotators judge right",
 }
+# How the name of a figure starts that is about a question, whose key is the rest of it.
+QUESTION_TITLES = {
+    "mean_": "People's mean for {}",
+    "alpha_": "People's agreement on {} (alpha)",
+    "judged_mean_": "The judge's mean for {} (model-labelled)",
+    "judged_alpha_": "The judge's agreement with people on {} (alpha)",
+    "corrected_mean_": "The mean for {}, corrected by people's sample",
+}
+OF_A_QUESTION = tuple(QUESTION_TITLES)
 # The few that lists, leaderboards and the top of a report show.
 HEADLINE = (
+    "outcome",
     "task_success",
     "joint_goal_accuracy",
     "sgd_joint_goal_accuracy",
@@ -57,8 +76,13 @@ HEADLINE = (
 )
 
 
+def title_of(name: str) -> str:
+    start = next((each for each in QUESTION_TITLES if name.startswith(each)), "")
+    return TITLES.get(name) or QUESTION_TITLES.get(start, "{}").format(name.removeprefix(start))
+
+
 def is_share(name: str) -> bool:
-    return name not in ("bleu", "combined", "human_rating", "mean_turns")
+    return not name.startswith(OF_A_QUESTION) and name not in ("bleu", "combined", "human_rating")
 
 
 def on_paper_scale(name: str, value: float) -> float:

@@ -44,6 +44,8 @@ class Scoring:
     was_given_acts: bool = False
     # In a simulation the users answered this very system, and its responses are all there is.
     is_simulated: bool = False
+    # Transcripts have no gold turns to be compared with.
+    is_transcribed: bool = False
 
     @cached_property
     def resampler(self) -> Resampler:

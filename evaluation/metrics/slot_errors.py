@@ -21,7 +21,7 @@ def score(scoring: Scoring, scores: Scores) -> None:
                 excused = unsaid(left_out & set(gold.acts or ()), gold.response or "", scoring.pack)
                 own["of", "slot_error_rate"] += 1
                 own["slot_error_rate"] += bool(left_out - excused)
-            if any(call.stage == "endpoint" for call in predicted.calls):
+            if predicted.usage or any(call.stage == "endpoint" for call in predicted.calls):
                 own["of", "failure_rate"] += 1
                 own["failure_rate"] += bool(predicted.failure)
             for stage in {call.stage for call in predicted.calls} & {"policy", "responder"}:

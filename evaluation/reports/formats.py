@@ -11,6 +11,7 @@ from evaluation.reports import latex, page, sheets
 from evaluation.reports.reading import current_report, exported_turns
 from evaluation.runs.models import Run
 from evaluation.runs.storage import load
+from evaluation.runs.transcripts import write_messages
 
 T = TypeVar("T")
 
@@ -59,6 +60,9 @@ FORMATS = {
     "tex": Format("Table (LaTeX)", "application/x-tex", latex.write_latex),
     "jsonl": Format("Every turn (JSON Lines)", "application/jsonl", write_jsonl),
     "turns.csv": Format("Every turn (CSV)", "text/csv; charset=utf-8", sheets.write_turns_csv),
+    "messages.jsonl": Format(
+        "Conversations (OpenAI messages)", "application/jsonl", write_messages
+    ),
     "predictions.json": Format(
         "Predictions (mwzeval or SGD)", "application/json", write_predictions
     ),

@@ -62,6 +62,8 @@ class Report(Struct, frozen=True, kw_only=True):
     @property
     def caption(self) -> str:
         run, note = self.run, self.coverage.note()
+        if run["corpus_layout"] == "transcripts":
+            return f"{run['system']}: {self.coverage.dialogues:,} imported conversations."
         return (
             f"{run['system']} on {run['corpus']}, {run['split']} split, "
             f"{run['protocol']} protocol, {self.coverage.dialogues:,} of {self.coverage.of:,} "

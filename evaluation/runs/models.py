@@ -3,11 +3,13 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from msgspec import Struct
 
-from dialogue_engine.dialogue import SPLITS
+from dialogue_engine.dialogue import SPLITS, Turn
+from dialogue_engine.errors import InputError
 from dialogue_engine.replay import PROTOCOLS
 from dialogue_engine.spellings import Spellings
-from evaluation.catalog.models import ENDPOINTS, Corpus, CorpusDialogue, Pack, Pin, System
+from evaluation.catalog.models import TRANSCRIPTS, Corpus, CorpusDialogue, Pack, Pin, System
 from evaluation.catalog.selection import dev_spellings
 from evaluation.fields import RecordField
 from evaluation.jobs.models import BusyError, Job, Step
@@ -17,6 +19,18 @@ from evaluation.reports.report import Report
 MAX_ACTIVE = 200
 
 _PACE_FROM_CHUNKS = 8
+
+
+class Setup(Struct, frozen=True, omit_defaults=True):
+    """What a simulation has beyond users by rule, one trial each, from the start."""
+
+    # The name of the model that plays the users, and their persona if they all have one.
+    user: str = ""
+    persona: str = ""
+    trials: int = 1
+    # A stored conversation's turns to carry on from, and what that conversation is called.
+    opening: tuple[Turn, ...] = ()
+    source: str = ""
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -30,8 +44,17 @@ class RunQuerySet(models.QuerySet["Run"]):
     def done(self) -> "RunQuerySet":
         return self.filter(status=Run.Status.DONE)
 
+    def named(self, name: str) -> "Run":
+        """Return the run with a number, or else the latest with a name."""
+        number = name.removeprefix("#")
+        is_number = number.isdecimal() and len(number) < 10
+        found = self.filter(pk=int(number)).first() if is_number else None
+        if (found := found or self.filter(name=name).order_by("-pk").first()) is None:
+            raise InputError(f"there is no run with the number or the name {name!r}")
+        return found
+
     def for_listing(self) -> "RunQuerySet":
-        heavy = ("report", "references", "corpus__schema", "corpus__act_support")
+        heavy = ("report", "references", "setup", "corpus__schema", "corpus__act_support")
         return self.select_related("corpus").defer(*heavy)
 
 
@@ -53,6 +76,7 @@ class Run(Job):
     wording = models.ForeignKey(
         Corpus, models.PROTECT, "worded_runs", null=True, blank=True, verbose_name="wording from"
     )
+    setup = RecordField(Setup, null=True)
     references = RecordField(dict[str, list[str]], null=True)
     # The runtime that made the turns, or the name and digest of the file that held them.
     origin = models.CharField(max_length=300, blank=True, editable=False)
@@ -90,6 +114,10 @@ class Run(Job):
         return self.seed is not None
 
     @property
+    def is_transcribed(self) -> bool:
+        return self.corpus.layout == TRANSCRIPTS
+
+    @property
     def split_size(self) -> int:
         size: int = (
             self.dialogues if self.is_simulation else self.corpus.splits[self.split].dialogues
@@ -102,7 +130,7 @@ class Run(Job):
 
     def spellings(self) -> Spellings:
         """They are learnt from dev, so they serve test alone. An endpoint spells for itself."""
-        is_snapped = self.pin is not None and self.pin.tracker.method not in ENDPOINTS
+        is_snapped = self.pin is not None and self.pin.tracker.is_checkpoint
         is_tracked = not self.is_simulation and self.protocol != "gold-acts"
         if self.pack and self.split == "test" and is_snapped and is_tracked:
             return dev_spellings(self.corpus, self.pack)
@@ -126,6 +154,15 @@ class Upload(Run):
     class Meta:
         proxy = True
         verbose_name = "predictions file"
+
+
+class Transcripts(Run):
+    """The runs that came from transcripts, which have their own page in the admin."""
+
+    class Meta:
+        proxy = True
+        verbose_name = "file of transcripts"
+        verbose_name_plural = "transcripts"
 
 
 class Simulation(Run):

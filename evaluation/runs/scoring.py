@@ -10,16 +10,18 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from dialogue_engine.dialogue import Usage
 from dialogue_engine.values import alternatives
 from evaluation import metrics
 from evaluation.bulk import insert_rows
-from evaluation.catalog.models import SAMPLE, WHOLE_ENDPOINT
+from evaluation.catalog.models import SAMPLE
+from evaluation.catalog.models.systems import WHOLE_ENDPOINT
 from evaluation.catalog.services import digest_of
 from evaluation.metrics import bootstrap, errors
 from evaluation.metrics.names import HEADLINE
 from evaluation.metrics.scoring import Scoring
 from evaluation.reports.report import Confusion, Coverage, Report, figures_of, tables_of
-from evaluation.runs.models import Run, SlotError
+from evaluation.runs.models import Run, Setup, SlotError
 from evaluation.runs.storage import Stored
 
 # `--limit` draws its dialogues with this seed.
@@ -43,6 +45,7 @@ def scoring_of(run: Run, dialogues: Sequence[Stored]) -> Scoring:
         pack,
         run.references,
         is_simulated=run.is_simulation,
+        is_transcribed=run.is_transcribed,
         was_given_acts=run.protocol == "gold-acts",
     )
 
@@ -72,7 +75,8 @@ def score_run(run: Run, dialogues: Sequence[Stored]) -> None:
     )
     with transaction.atomic():
         # The update comes first, as its lock keeps two scorings of one run apart.
-        run.save(update_fields=["status", "finished", "headline", "report"])
+        run.error = ""
+        run.save(update_fields=["status", "error", "finished", "headline", "report"])
         run.slot_errors.all().delete()
         fields = "run_id dialogue_id index service slot kind gold predicted is_inherited"
         insert_rows(SlotError, fields, rows)
@@ -103,7 +107,7 @@ def _confusions(found: list[_Found]) -> list[Confusion]:
 
 
 def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
-    if short := [each.gold.key for each in dialogues if len(each.turns) < each.gold.turns]:
+    if short := [d.gold.key for d in dialogues if len(d.turns) < d.gold.turns and not run.setup]:
         more = f" and {len(short) - _NAMED_IN_A_WARNING} more" * (len(short) > _NAMED_IN_A_WARNING)
         names = ", ".join(short[:_NAMED_IN_A_WARNING]) + more
         yield f"Too few turns are predicted for {names}. The missing turns count as wrong."
@@ -116,6 +120,9 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
             yield "There are no tables for this corpus, so only the tracker ran."
         if run.protocol != "gold-acts" and run.corpus.family == "sgd":
             yield "The tracker was told each frame's service, as SGD's own protocol allows."
+        books_here = run.pack and run.pin.tracker.method != WHOLE_ENDPOINT
+        if books_here and run.protocol != "gold-acts" and not run.is_simulation:
+            yield "A corpus cannot answer a read-back, so bookings were made at once."
         if spellings := run.spellings():
             yield (
                 f"The tracker's values are spelt as in the tables, except {len(spellings)} that "
@@ -126,7 +133,11 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
     failures = Counter(t.failure for each in dialogues for t in each.turns if t.failure)
     for reason, turns in failures.most_common(_NAMED_IN_A_WARNING):
         yield f"The system failed in {turns:,} turns, which count as wrong: {reason}."
-    if run.is_simulation:
+    if run.setup and run.setup.user:
+        usage = sum((t.usage for d in dialogues for t in d.gold.record.turns if t.usage), Usage())
+        tokens = usage.input_tokens + usage.output_tokens
+        yield f"The model {run.setup.user} played the users, which took {tokens:,} tokens more."
+    elif run.is_simulation:
         meant = [turn for each in dialogues for turn in each.gold.record.turns]
         real = sum(turn.is_borrowed for turn in meant) / max(len(meant), 1)
         yield (
@@ -152,12 +163,15 @@ def _provenance(run: Run) -> dict[str, str | int | None]:
     command += ["--references", "REFERENCES"] if run.references else []
     if run.is_simulation:
         command = ["simulate", "--system", run.name, "--pack", str(run.pack)]
-        command += ["--dialogues", str(run.dialogues), "--seed", str(run.seed)]
+        tasks = run.dialogues // (run.setup.trials if run.setup else 1)
+        command += ["--dialogues", str(tasks), "--seed", str(run.seed)]
         command += ["--wording", str(run.wording or "none")]
+        command += _setup_options(run.setup) if run.setup else []
+    if run.is_transcribed:
+        command = ["import_transcripts", run.origin.rpartition(" (")[0], "--name", run.name]
     made: dict[str, str | int | None] = {"predictions": run.origin}
     if run.pin:
-        is_whole = run.pin.tracker.method == WHOLE_ENDPOINT
-        made = {} if is_whole else {"policy": "rules", "responder": "templates"}
+        made = {} if run.pin.is_whole else {"policy": "rules", "responder": "templates"}
         made |= {stage: str(part) for stage, part in run.pin.parts().items()}
         made["runtime"] = f"{run.origin} {version(run.origin)}"
     return {
@@ -182,3 +196,9 @@ def _provenance(run: Run) -> dict[str, str | int | None]:
         "finished": run.finished.isoformat(timespec="seconds") if run.finished else None,
         "command": shlex.join(["dialogue-portal", *command]),
     }
+
+
+def _setup_options(setup: Setup) -> list[str]:
+    given = {"--user": setup.user, "--persona": setup.persona, "--from": setup.source}
+    given |= {"--after": str(len(setup.opening) or ""), "--trials": str(setup.trials)}
+    return [part for option, value in given.items() if value for part in (option, value)]

@@ -10,6 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 from tqdm import tqdm
 
+from dialogue_engine.backends.waiting import watching
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.pipeline import Pipeline
@@ -19,6 +20,7 @@ from evaluation.catalog.models import CorpusDialogue
 from evaluation.catalog.selection import working_pack
 from evaluation.catalog.services import model_store
 from evaluation.jobs import working
+from evaluation.jobs.failures import FailureWatch
 from evaluation.jobs.queues import register
 from evaluation.runs import simulation
 from evaluation.runs.models import Chunk, Run
@@ -35,8 +37,10 @@ def check_run(run: Run) -> None:
     run.corpus.check_split(run.split)
     if run.protocol != "gold-acts":
         run.system.check_serves_corpus(run.corpus)
-    elif run.system.endpoint and run.system.endpoint.is_whole:
-        raise InputError("an endpoint that is a whole system cannot be given gold acts")
+    elif run.system.is_whole:
+        raise InputError(
+            "an agent, or an endpoint that is a whole system, cannot be given gold acts"
+        )
     needed = {"gold-state": "states", "gold-acts": "system acts"}.get(run.protocol)
     if needed and not run.corpus.splits[run.split].labels[needed]:
         raise InputError(f"{run.protocol} needs {needed}, and {run.corpus} has none in {run.split}")
@@ -100,7 +104,11 @@ def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
         run.advance()
         return True
 
-    made = (simulation.simulate if run.is_simulation else _replayed)(chunk, pipeline, after_step)
+    # Once some turns have been answered, later failures are the system's figures.
+    with watching(FailureWatch(run, is_proven=run.conversations.exists())) as watch:
+        predict = simulation.simulate if run.is_simulation else _replayed
+        made = predict(chunk, pipeline, after_step)
+        watch.check_any_answered()
     turns = sum(len(each.turns) for each in made)
     with transaction.atomic():
         if made and unstored.update(is_stored=True, turns_done=turns):

@@ -6,16 +6,21 @@ from uuid import uuid4
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from msgspec.structs import replace
 
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
+from dialogue_engine.errors import InputError
 from dialogue_engine.pipeline import Pipeline
 from dialogue_engine.schema import settable
 from dialogue_engine.users.borrowing import Wordings
-from dialogue_engine.users.session import converse
+from dialogue_engine.users.served import PERSONAS
+from dialogue_engine.users.session import TRIAL, Users, converse
 from dialogue_engine.users.synthetic import CREDIT
-from evaluation.catalog.models import MADE_HERE, SIMULATED, Corpus, Pack, Pin
+from evaluation.catalog.models import MADE_HERE, SIMULATED, Corpus, LanguageModel, Pack, Pin
 from evaluation.catalog.services import add_corpus, dialogue_row, summarise
-from evaluation.runs.models import Chunk, Run
+from evaluation.conversations.models import Conversation
+from evaluation.metrics.outcomes import MOST_TRIALS
+from evaluation.runs.models import Chunk, Run, Setup
 from evaluation.runs.storage import Stored
 
 MAX_DIALOGUES = 100_000
@@ -44,13 +49,47 @@ def _wordings(corpus: Corpus, pin: Pin, pack: Pack) -> Wordings:
     return Wordings((record for mark, record in rows if mark not in seen), pack.load())
 
 
-@transaction.atomic
-def plan_simulation(run: Run, user: User | None = None) -> Run:
+def check_simulation(run: Run) -> None:
     assert run.system and run.pack
     run.system.check_serves_pack(run.pack)
     Run.objects.check_room()
+    setup = run.setup or Setup()
     if run.wording:
         run.wording.check_split("dev")
+    if setup.user:
+        LanguageModel.named(setup.user)
+    if setup.persona and not (setup.user and setup.persona in PERSONAS):
+        raise InputError(f"users that a model plays can have a persona: {', '.join(PERSONAS)}")
+    if setup.trials > MOST_TRIALS or run.dialogues * setup.trials > MAX_DIALOGUES:
+        raise InputError(
+            f"a simulation has at most {MOST_TRIALS} trials, and {MAX_DIALOGUES:,} dialogues in all"
+        )
+
+
+def with_opening(setup: Setup, number: int | None, turns: int | None, pack: Pack) -> Setup | None:
+    """Return a set-up that starts after some turns of a stored conversation, or after all."""
+    if number is None and turns:
+        raise InputError("name the conversation whose turns are to be kept")
+    if number is None:
+        return None if setup == Setup() else setup
+    stored = Conversation.objects.filter(pk=number, in_study=False).first()
+    if stored is None:
+        raise InputError(f"there is no conversation {number}")
+    if stored.pack_id != pack.pk:
+        raise InputError(f"the conversation {number} was not held on the pack {pack}")
+    records = stored.turns.done().records()
+    if not 0 < (turns or len(records)) <= len(records):
+        raise InputError(f"the conversation {number} has {len(records)} turns")
+    return replace(setup, opening=records[:turns], source=str(number))
+
+
+@transaction.atomic
+def plan_simulation(run: Run, user: User | None = None) -> Run:
+    assert run.system and run.pack
+    check_simulation(run)
+    setup = run.setup or Setup()
+    run.dialogues *= setup.trials
+    run.wording = None if setup.user else run.wording
     empty = ReadCorpus(SIMULATED, "other", run.pack.load().schema, [], CREDIT)
     run.corpus = add_corpus(uuid4().hex, empty, run.pack)
     run.name, run.pin, run.created_by = run.system.name, run.system.pin(), user
@@ -69,10 +108,20 @@ def plan_simulation(run: Run, user: User | None = None) -> Run:
 def simulate(chunk: Chunk, pipeline: Pipeline, after_step: Callable[[int], bool]) -> list[Stored]:
     """Return a chunk's dialogues, which are not yet saved. There are none if it was stopped."""
     run = chunk.run
-    keys = [f"seed-{run.seed}-{number:06}" for number in chunk.dialogue_ids]
+    setup = run.setup or Setup()
     wordings = _wordings(run.wording, run.pin, run.pack) if run.wording else None
-    held = converse(pipeline, keys, run.split, after_step, wordings=wordings)  # type: ignore[arg-type]
+    model = LanguageModel.named(setup.user).served(stores_replies=True) if setup.user else None
+    users = Users(wordings=wordings, model=model, persona=setup.persona, opening=setup.opening)
+    keys = [key_of(run, number) for number in chunk.dialogue_ids]
+    held = converse(pipeline, keys, run.split, after_step, users)  # type: ignore[arg-type]
     return [Stored(dialogue_row(run.corpus, dialogue), turns) for dialogue, turns in held or ()]
+
+
+def key_of(run: Run, number: int) -> str:
+    """Return the key, and so the seed, of a simulation's dialogue."""
+    trials = run.setup.trials if run.setup else 1
+    task, trial = divmod(number - 1, trials)
+    return f"seed-{run.seed}-{task + 1:06}" + (f"{TRIAL}{trial + 1}" if trials > 1 else "")
 
 
 def close_corpus(run: Run, dialogues: list[Stored]) -> None:

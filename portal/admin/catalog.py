@@ -20,6 +20,7 @@ from evaluation.catalog.models import (
     Pack,
     System,
 )
+from evaluation.catalog.models.systems import STAGES
 from portal.admin.base import (
     ModelAdmin,
     ModelForm,
@@ -161,8 +162,11 @@ class CheckpointAdmin(OneActionAdmin):
 
 @admin.register(System)
 class SystemAdmin(ModelAdmin):
-    list_display = ("name", "tracker", "endpoint", "policy", "responder", "is_public")
-    fields = ("name", "description", "tracker", "endpoint", "policy", "responder", "is_public")
+    list_display = ("name", "tracker", "endpoint", "agent", "policy", "responder", "is_public")
+    fields = (
+        *("name", "description", "is_public", "agent", "endpoint"),
+        *((stage, f"{stage}_model") for stage in STAGES),
+    )
 
 
 class EndpointForm(ModelForm):

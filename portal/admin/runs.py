@@ -8,20 +8,28 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from dialogue_engine.corpora.predictions import read_references
+from dialogue_engine.users.served import PERSONAS
 from evaluation.annotation.models import Judgement
 from evaluation.catalog.models import (
     BUILT_IN_CORPUS,
     BUILT_IN_PACK,
     DEFAULT_SYSTEM,
     Corpus,
+    LanguageModel,
     Pack,
     System,
 )
 from evaluation.jobs.queues import dispatch
 from evaluation.runs import services, uploads
-from evaluation.runs.models import Run, Simulation, Upload
+from evaluation.runs.models import Run, Setup, Simulation, Upload
 from evaluation.runs.scoring import score_run
-from evaluation.runs.simulation import MAX_DIALOGUES, plan_simulation, usual_wording
+from evaluation.runs.simulation import (
+    MAX_DIALOGUES,
+    check_simulation,
+    plan_simulation,
+    usual_wording,
+    with_opening,
+)
 from evaluation.runs.storage import load
 from evaluation.studies.models import Study
 from portal.accounts import account
@@ -101,6 +109,24 @@ class SimulationForm(ModelForm):
         help_text="From the dev split of an imported corpus that fits the pack, if there is one.",
     )
 
+    trials = forms.IntegerField(initial=1, min_value=1, required=False, help_text="Of each goal.")
+    user = forms.ModelChoiceField(
+        LanguageModel.objects.all(), label="Played by", empty_label="Rules", required=False
+    )
+    persona = forms.ChoiceField(
+        choices=[("", "Drawn for each goal"), *zip(PERSONAS, PERSONAS, strict=True)],
+        required=False,
+        help_text="For users that a model plays.",
+    )
+    conversation = forms.IntegerField(
+        label="Carry on conversation",
+        min_value=1,
+        max_value=2**31,
+        required=False,
+        help_text="Its number.",
+    )
+    after = forms.IntegerField(label="After its turn", min_value=1, required=False)
+
     class Meta:
         model = Simulation
         fields = ("system", "pack", "count", "seed")
@@ -108,10 +134,12 @@ class SimulationForm(ModelForm):
     def clean(self) -> None:
         super().clean()
         if not self.errors:
-            pack = self.cleaned_data["pack"]
+            data, run = self.cleaned_data, self.instance
+            run.system, run.pack, run.dialogues = data["system"], data["pack"], data["count"]
+            asked = Setup(str(data["user"] or ""), data["persona"], data["trials"] or 1)
             with as_form_error():
-                self.cleaned_data["system"].check_serves_pack(pack)
-                Run.objects.check_room()
+                run.setup = with_opening(asked, data["conversation"], data["after"], data["pack"])
+                check_simulation(run)
 
 
 @admin.register(Run)
@@ -189,7 +217,6 @@ class SimulationAdmin(RunAdmin):
 
     def save_model(self, request: HttpRequest, obj: Run, form: Any, change: bool) -> None:
         if not change:
-            obj.dialogues = form.cleaned_data["count"]
             if obj.pack and form.cleaned_data["borrows"]:
                 obj.wording = usual_wording(obj.pack)
             dispatch(plan_simulation(obj, account(request)))

@@ -13,7 +13,8 @@ from evaluation.catalog.services import named_or_usual_system
 from evaluation.jobs.queues import dispatch
 from evaluation.reports.formats import FORMATS
 from evaluation.runs import services, simulation, uploads
-from evaluation.runs.models import Run
+from evaluation.runs.models import Run, Setup
+from evaluation.runs.retrying import retry_failed
 from portal.accounts import account
 from portal.api.values import Id, Name, Request
 from portal.files import located, report_of_run
@@ -48,6 +49,11 @@ class NewSimulation(Request):
     pack: Name = BUILT_IN_PACK
     dialogues: int = Field(100, ge=1, le=simulation.MAX_DIALOGUES)
     seed: int = Field(0, ge=0, lt=2**31)
+    trials: int = Field(1, ge=1, description="Of each goal.")
+    user: Name | None = Field(None, description="A model to play the users.")
+    persona: Name | None = None
+    conversation: Id | None = Field(None, description="A stored one to carry on from.")
+    after: int | None = Field(None, ge=1, description="How many of its turns to keep.")
 
 
 class ListedRun(Schema):
@@ -92,6 +98,8 @@ def simulate(request: HttpRequest, given: NewSimulation) -> Any:
         named_or_usual_system(given.system, pack),
         simulation.usual_wording(pack),
     )
+    asked = Setup(given.user or "", given.persona or "", given.trials)
+    run.setup = simulation.with_opening(asked, given.conversation, given.after, pack)
     dispatch(simulation.plan_simulation(run, account(request)))
     return Status(202, run)
 
@@ -134,6 +142,13 @@ def resume(request: HttpRequest, id: Id) -> Any:
     run.resume()
     dispatch(run)
     return Run.objects.get(pk=id)
+
+
+@router.post("/runs/{id}/retry", response=FollowedRun, summary="Try a run's failed turns again")
+def retry(request: HttpRequest, id: Id) -> Any:
+    retry_failed(run := get_object_or_404(Run, pk=id))
+    dispatch(run)
+    return run
 
 
 @router.get(

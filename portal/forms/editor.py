@@ -1,6 +1,5 @@
 """The forms that judge and correct a turn. Their fields come from the schema and the tables."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -153,10 +152,10 @@ class TurnEditor(forms.Form):
         pack, about = self._pack, self._pack.schema[service].slot[slot]
         kind = pack.slot(service, slot).kind
         if kind not in _ADVICE and not (about.is_categorical and about.possible_values):
-            self.cleaned_data[key] = _spaced(text)
+            self.cleaned_data[key] = constraints.spaced(text)
             return
         clauses = []
-        for operator, value in constraints.parse(_spaced(text)):
+        for operator, value in constraints.parse(constraints.spaced(text)):
             values = [pack.snap(service, slot, each) for each in value.split(ALTERNATIVE)]
             if None in values or (value and not all(values)):
                 listed = f"Choose from {', '.join(about.possible_values)}."
@@ -193,11 +192,6 @@ class ReviewForm(TurnEditor):
         super().__init__(turn.record, turn.conversation.working_pack(), start, data, carried)
         self.turn = turn
         self.initial.update(rating=own.rating, comment=own.comment)
-
-
-def _spaced(text: str) -> str:
-    """People type a bound as ">=4", which would otherwise pass for the plain value 4."""
-    return re.sub(r"(^|&)\s*([<>]=?|!=)\s*", lambda m: f"{m[1] and '& '}{m[2]} ", text)
 
 
 # A form has a thousand options, and the template engine would take most of a save's time on them.

@@ -7,7 +7,7 @@ from django import template
 from django.utils.html import format_html
 
 from evaluation.metrics.bootstrap import Figure
-from evaluation.metrics.names import HEADLINE, TITLES, is_share, on_paper_scale
+from evaluation.metrics.names import HEADLINE, OF_A_QUESTION, is_share, on_paper_scale, title_of
 from evaluation.reports.report import Coverage
 from evaluation.reports.tables import Cell, in_words
 
@@ -16,17 +16,22 @@ register = template.Library()
 
 @register.filter
 def metric_title(name: str) -> str:
-    return TITLES.get(name, name)
+    return title_of(name)
 
 
 @register.filter
 def value(figure: Figure, name: str = "") -> str:
-    return f"{on_paper_scale(name, figure.value):.1f}{'%' * is_share(name)}"
+    return _written(figure.value, name) + ("%" if is_share(name) else "")
 
 
 @register.filter
 def interval(figure: Figure, name: str = "") -> str:
-    return f"{on_paper_scale(name, figure.low):.1f} to {on_paper_scale(name, figure.high):.1f}"
+    return f"{_written(figure.low, name)} to {_written(figure.high, name)}"
+
+
+def _written(number: float, name: str) -> str:
+    places = 4 if name == "mean_cost" else 2 if name.startswith(OF_A_QUESTION) else 1
+    return f"{on_paper_scale(name, number):,.{places}f}"
 
 
 @register.filter

@@ -1,14 +1,18 @@
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from dialogue_engine.errors import InputError
 from evaluation.jobs.queues import dispatch
 from evaluation.metrics.names import HEADLINE
 from evaluation.reports.formats import FORMATS
 from evaluation.reports.page import page_context
 from evaluation.runs.models import Run
+from evaluation.runs.retrying import retry_failed
 from portal.accounts import researcher_required
 from portal.files import report_of_run
 
@@ -55,6 +59,18 @@ def resume(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
     run.resume()
     dispatch(run)
+    return redirect("run", pk)
+
+
+@require_POST
+@researcher_required
+def retry(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    try:
+        retry_failed(run)
+        dispatch(run)
+    except InputError as error:
+        messages.error(request, capfirst(f"{error}."))
     return redirect("run", pk)
 
 

@@ -9,7 +9,7 @@ from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.pipeline import Pipeline
 from dialogue_engine.policy.rules import RulePolicy
 from dialogue_engine.responder.templates import TemplateResponder
-from dialogue_engine.users.session import converse
+from dialogue_engine.users.session import Users, converse
 from evaluation.metrics.scoring import Pair
 from evaluation.metrics.tasks import outcome
 
@@ -19,7 +19,9 @@ def pairs(town):
     pipeline = Pipeline(town, list, RulePolicy(town, RehearsalDesk(town)), TemplateResponder(town))
     return [
         Pair(*held)
-        for held in converse(pipeline, list(map(str, range(300))), "dev", is_understood=True)
+        for held in converse(
+            pipeline, list(map(str, range(300))), "dev", who=Users(are_understood=True)
+        )
     ]
 
 

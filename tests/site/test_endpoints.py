@@ -10,6 +10,7 @@ from http.server import ThreadingHTTPServer
 import pytest
 from django.urls import reverse
 
+from dialogue_engine.errors import InputError
 from evaluation.catalog.endpoints import add_endpoint
 from evaluation.catalog.models import Corpus, Endpoint, Pack
 from evaluation.conversations.services import start_chat
@@ -84,13 +85,22 @@ def test_a_bad_reply_fails_its_turn_with_the_reason(serve, handler, reason):
     assert turn.status == "failed" and reason in turn.error
 
 
-def test_failures_count_against_runs_and_simulations(serve):
+def test_a_run_or_a_simulation_of_nothing_but_failures_fails(serve):
     system = serve(secret="wrong")
-    run = work_through(plan_run(Run(system=system, corpus=Corpus.named("town"), limit=2)))
-    assert run.report.metrics["failure_rate"].value == 1
-    assert "status 401" in " ".join(run.report.warnings)
-    users = work_through(plan_simulation(Run(system=system, pack=Pack.named("town"), dialogues=3)))
-    assert users.report.metrics["task_success"].value == 0
+    run = plan_run(Run(system=system, corpus=Corpus.named("town"), limit=1))
+    users = plan_simulation(Run(system=system, pack=Pack.named("town"), dialogues=3))
+    for each in (run, users):
+        with pytest.raises(InputError, match="status 401"):
+            work_through(each)
+        assert each.status == "failed"
+
+
+def test_a_secret_that_is_an_ordinary_word_stays_in_the_reply(serve):
+    body = {"response": "A table for two", "tool_calls": [{"name": "find", "result": 3}]}
+    usage = {"usage": {"prompt_tokens": 5, "completion_tokens": 2}}
+    turn = chat_with(serve(replying(json.dumps(body | usage)), secret="table")).record
+    assert turn.response == "A table for two" and "table" not in turn.calls[0].output
+    assert (turn.tool_calls[0].result, turn.usage.input_tokens) == ("3", 5)
 
 
 def test_the_secret_is_in_no_page_or_download_even_if_echoed(serve, researcher):

@@ -21,7 +21,9 @@ SIMULATED = "simulation"
 SAMPLE = "synthetic sample"
 # The layouts of corpora that a tagger has labelled, and that people's corrections make.
 MODEL_LABELLED, CORRECTED = "model-labelled", "corrections"
-MADE_HERE = (SIMULATED, SAMPLE, MODEL_LABELLED, CORRECTED)
+# The layout of the corpus that holds imported transcripts.
+TRANSCRIPTS = "transcripts"
+MADE_HERE = (TRANSCRIPTS, SIMULATED, SAMPLE, MODEL_LABELLED, CORRECTED)
 
 
 class Installed(models.Model):

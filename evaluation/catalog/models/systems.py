@@ -1,15 +1,13 @@
 """Systems, the parts that they are made of, and pins of both."""
 
 import hashlib
-import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from msgspec import Struct
 
@@ -19,13 +17,17 @@ from dialogue_engine.errors import InputError
 from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.schema import settable
 from evaluation.catalog import shelf
+from evaluation.catalog.models.addresses import valid_address, valid_secret
 from evaluation.catalog.models.data import Corpus, Pack
 from evaluation.catalog.models.named import Named
+from evaluation.catalog.models.served import Agent, LanguageModel
 from evaluation.fields import RecordField
 
 DEFAULT_SYSTEM, ANY_PACK_SYSTEM = "default", "gradbot"
 # What a pin has in place of a method.
 WHOLE_ENDPOINT, TRACKING_ENDPOINT = ENDPOINTS = "HTTP endpoint", "HTTP endpoint, as a tracker"
+AGENT, SERVED = "agent", "served model"
+STAGES = ("tracker", "policy", "responder")
 
 
 class Checkpoint(Named):
@@ -55,24 +57,12 @@ class Checkpoint(Named):
         return [] if reads_schema else [slot for slot in slots if slot not in self.card.slots]
 
 
-def valid_address(url: str) -> None:
-    try:
-        parts = urlsplit(url)
-        is_url = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_url = False
-    if not is_url or not re.fullmatch(r"[!-~]+", url):
-        raise ValidationError("The address must look like https://example.org/turn.")
-    if parts.username or parts.password:
-        raise ValidationError("Give the password as the secret, and not in the address.")
-
-
 class Endpoint(Named):
     url = models.CharField("address", max_length=500, validators=[valid_address])
     secret = models.CharField(
         max_length=500,
         blank=True,
-        validators=[RegexValidator(r"\A[!-~]*\Z", "A secret is plain ASCII without spaces.")],
+        validators=[valid_secret],
     )
     is_whole = models.BooleanField(
         "whole system",
@@ -125,24 +115,48 @@ class System(Named):
         blank=True,
         help_text="Leave it empty for the templates.",
     )
+    agent = models.ForeignKey(
+        Agent, models.PROTECT, null=True, blank=True, help_text="In place of all three parts."
+    )
+    tracker_model = models.ForeignKey(
+        LanguageModel, models.PROTECT, "as_tracker", null=True, blank=True
+    )
+    policy_model = models.ForeignKey(
+        LanguageModel, models.PROTECT, "as_policy", null=True, blank=True
+    )
+    responder_model = models.ForeignKey(
+        LanguageModel, models.PROTECT, "as_responder", null=True, blank=True
+    )
     is_public = models.BooleanField("open to visitors", default=False)
 
     objects = SystemQuerySet.as_manager()
 
     def clean(self) -> None:
-        if (self.tracker is None) == (self.endpoint is None):
-            raise ValidationError("Choose either a tracker or an endpoint.")
-        if self.endpoint and self.endpoint.is_whole and (self.policy or self.responder):
-            raise ValidationError("That endpoint is a whole system, and needs no other part.")
+        if sum(map(bool, (self.tracker, self.tracker_model, self.endpoint, self.agent))) != 1:
+            raise ValidationError("Choose one tracker, tracker model, endpoint or agent.")
+        later = [(self.policy, self.policy_model), (self.responder, self.responder_model)]
+        if self.is_whole and any(map(any, later)):
+            raise ValidationError("That is a whole system, and needs no other part.")
+        if any(map(all, later)):
+            raise ValidationError("A stage is either a checkpoint or a model.")
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.agent or (self.endpoint and self.endpoint.is_whole))
 
     def checkpoints(self) -> list[Checkpoint]:
         return [part for part in (self.tracker, self.policy, self.responder) if part]
 
     def pin(self) -> "Pin":
         parts = {c.stage: Pinned(c.card.method, c.name, c.digest) for c in self.checkpoints()}
-        return Pin(
-            self.name, **parts | ({"tracker": self.endpoint.pinned()} if self.endpoint else {})
-        )
+        for stage in STAGES:
+            if model := getattr(self, f"{stage}_model"):
+                parts[stage] = Pinned(SERVED, model.name, model.digest)
+        if self.endpoint:
+            parts["tracker"] = self.endpoint.pinned()
+        if self.agent:
+            parts["tracker"] = Pinned(AGENT, self.agent.name, self.agent.digest)
+        return Pin(self.name, **parts)
 
     def can_serve(self, pack: Pack) -> bool:
         return not any(part.unknown(pack.slots) for part in self.checkpoints())
@@ -170,11 +184,21 @@ class System(Named):
 class Pinned(Struct, frozen=True):
     method: str
     checkpoint: str
-    # The digest of its weights, or of an endpoint's address.
+    # The digest of its weights, of an endpoint's address, or of a model's or an agent's settings.
     weights: str
 
+    @property
+    def is_checkpoint(self) -> bool:
+        return self.method not in (*ENDPOINTS, AGENT, SERVED)
+
     def __str__(self) -> str:
-        what = "address" if self.method in ENDPOINTS else "weights"
+        what = (
+            "weights"
+            if self.is_checkpoint
+            else "address"
+            if self.method in ENDPOINTS
+            else "settings"
+        )
         return f"{self.checkpoint} ({self.method}, {what} {self.weights})"
 
 
@@ -186,22 +210,33 @@ class Pin(Struct, frozen=True):
     policy: Pinned | None = None
     responder: Pinned | None = None
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether one part does all, so that it has no stages to run apart."""
+        return self.tracker.method in (WHOLE_ENDPOINT, AGENT)
+
     def parts(self) -> dict[str, Pinned]:
         parts = {"tracker": self.tracker, "policy": self.policy, "responder": self.responder}
         return {stage: part for stage, part in parts.items() if part}
 
     def checkpoints(self) -> models.QuerySet[Checkpoint]:
-        own = [part.checkpoint for part in self.parts().values() if part.method not in ENDPOINTS]
+        own = [part.checkpoint for part in self.parts().values() if part.is_checkpoint]
         return Checkpoint.objects.filter(name__in=own)
 
     def resolve(self, same_weights: bool = False) -> systems.System:
-        """A chat goes on with a checkpoint's new weights. A run must not mix two."""
+        """A chat goes on with new weights. A run must not mix two, and pays for no reply twice."""
         found: dict[str, Any] = {}
         for stage, part in self.parts().items():
             if part.method in ENDPOINTS:
                 at = Endpoint.named(part.checkpoint)
                 digest, is_whole = at.pinned().weights, part.method == WHOLE_ENDPOINT
                 found[stage] = systems.Endpoint(at.url, at.secret, at.seconds, is_whole)
+            elif part.method == AGENT:
+                agent = Agent.named(part.checkpoint)
+                digest, found[stage] = agent.digest, agent.assembled(same_weights)
+            elif part.method == SERVED:
+                model = LanguageModel.named(part.checkpoint)
+                digest, found[stage] = model.digest, model.served(same_weights)
             else:
                 stored = Checkpoint.named(part.checkpoint)
                 digest, found[stage] = stored.digest, systems.Part(part.method, stored.weights)

@@ -3,11 +3,12 @@ from typing import Any
 
 from dialogue_engine.dialogue import SPLITS
 from dialogue_engine.errors import InputError
+from dialogue_engine.users.served import PERSONAS
 from evaluation.catalog.models import BUILT_IN_PACK, Corpus, Pack
 from evaluation.catalog.services import named_or_usual_system
-from evaluation.runs.models import Run
+from evaluation.runs.models import Run, Setup
 from evaluation.runs.services import work_through
-from evaluation.runs.simulation import MAX_DIALOGUES, plan_simulation, usual_wording
+from evaluation.runs.simulation import MAX_DIALOGUES, plan_simulation, usual_wording, with_opening
 from portal.management.base import positive
 from portal.management.runs import ReportCommand
 
@@ -24,6 +25,11 @@ class Command(ReportCommand):
         add("--split", choices=SPLITS, default="test", help="of the corpus that this leaves behind")
         about = "whose dev split the users borrow from, or none (default: the best that fits)"
         add("--wording", metavar="CORPUS", help=about)
+        add("--trials", type=positive, default=1, metavar="K", help="of each goal, for pass_k")
+        add("--user", default="", metavar="MODEL", help="to play the users (default: rules)")
+        add("--persona", choices=PERSONAS, default="", help="default: drawn for each goal")
+        add("--from", type=positive, metavar="CONVERSATION", help="the number of one to carry on")
+        add("--after", type=positive, metavar="TURNS", help="how many of its turns to keep")
         super().add_arguments(parser)
 
     def make(self, options: dict[str, Any]) -> Run:
@@ -34,6 +40,8 @@ class Command(ReportCommand):
         pack, wording = Pack.named(options["pack"]), options["wording"]
         system = named_or_usual_system(options["system"], pack)
         given = {name: options[name] for name in ("dialogues", "seed", "split")}
+        asked = Setup(options["user"], options["persona"], options["trials"])
+        given["setup"] = with_opening(asked, options["from"], options["after"], pack)
         if wording != "none":
             given["wording"] = Corpus.named(wording) if wording else usual_wording(pack)
         return work_through(plan_simulation(Run(system=system, pack=pack, **given)))

@@ -1,0 +1,1 @@
+"""Conversations that were held elsewhere, as agents and their logging tools store them."""

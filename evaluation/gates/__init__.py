@@ -1,0 +1,1 @@
+"""Checks of a system against a suite, as a gate for its releases."""
