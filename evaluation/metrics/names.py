@@ -9,6 +9,7 @@ TITLES = {
     "mean_turns": "Turns in a dialogue",
     "false_fact_rate": "Responses that state a fact which is not in the table",
     "joint_goal_accuracy": "Joint goal accuracy",
+    "raw_joint_goal_accuracy": "Joint goal accuracy without the checks",
     "thesis_joint_goal_accuracy": "Joint goal accuracy with intents and requests",
     "slot_accuracy": "Slot accuracy",
     "slot_precision": "Slot precision",

@@ -20,8 +20,10 @@ from evaluation.jobs.queues import dispatch
 from evaluation.runs import transcripts
 from evaluation.runs.models import Run
 from portal.accounts import account
+from portal.api import catalog
 from portal.api.catalog import Listed
 from portal.api.runs import FollowedRun
+from portal.api.tokens import Researcher
 from portal.api.values import Id, Name, Request
 from portal.files import located
 from portal.views.checks import junit_of
@@ -97,7 +99,10 @@ def models(request: HttpRequest) -> Any:
     return LanguageModel.objects.all()
 
 
-@router.post("/systems", response={201: Listed}, summary="Make an agent or a pipeline")
+# One path has one router.
+@catalog.router.post(
+    "/systems", response={201: Listed}, auth=Researcher(), summary="Make an agent or a pipeline"
+)
 def add_system(request: HttpRequest, given: NewSystem) -> Any:
     parts = {stage: part for stage in STAGES if (part := getattr(given, stage))}
     if given.agent is None and (given.prompt or given.tools is not None):

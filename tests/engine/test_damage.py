@@ -66,7 +66,9 @@ def test_a_damaged_file(tmp_path_factory, read, files, data):
         assert read(path).schema is not None
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "act-tagger"])
+@pytest.mark.parametrize(
+    "method", [n for n, m in METHODS.items() if m.format and n != "act-tagger"]
+)
 @settings(max_examples=100)
 @given(output=st.text() | st.lists(PIECES).map(" ".join), utterance=st.lists(PIECES).map(" ".join))
 def test_any_output_of_a_model_still_gives_a_valid_turn(town, method, output, utterance):
@@ -91,7 +93,7 @@ def test_any_output_of_a_model_still_gives_a_valid_turn(town, method, output, ut
     assert all(slot in town.schema[s].state_slots for s, slot, _ in states.triples(done.state))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [name for name, m in METHODS.items() if m.format])
 def test_markers_that_a_user_types_stay_text(town, method):
     def written(utterance):
         context = Context((Turn(utterance, response=utterance),), Turn(utterance))

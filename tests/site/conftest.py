@@ -4,11 +4,12 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from dialogue_engine.corpora import read_corpus
-from evaluation.catalog.models import Corpus, System
+from evaluation.catalog.models import Corpus, Pack, System
 from evaluation.catalog.services import add_corpus
 from evaluation.conversations import services
 from evaluation.conversations.answering import answer_waiting
 from evaluation.conversations.models import Turn
+from evaluation.gates.models import Check
 from evaluation.people.models import Person
 from evaluation.runs.models import Run
 from evaluation.runs.storage import Stored
@@ -106,6 +107,11 @@ def predicted(area="north", **more):
 @pytest.fixture
 def run(scored, multiwoz):
     return scored(multiwoz, {"test1": predicted(), "test2": predicted("south")})
+
+
+def finished_check():
+    system, pack = System.named("default"), Pack.named("town")
+    return Check.objects.create(cases=[], system=system, pack=pack, status="done")
 
 
 def as_shown(response):

@@ -10,6 +10,7 @@ from evaluation.conversations.models import Branch
 from evaluation.training.options import Options
 from evaluation.training.services import plan_training
 from portal.urls import urlpatterns
+from tests.site.conftest import finished_check
 from tests.site.studies import Annotator, set_up
 
 OUTSIDER, OWNER, ANNOTATOR, RESEARCHER = ROLES = ("outsider", "owner", "annotator", "researcher")
@@ -55,6 +56,11 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         ("run", run.pk): {RESEARCHER},
         ("download", run.pk, "json"): {RESEARCHER},
         ("errors", run.pk): {RESEARCHER},
+        ("conversations", run.pk): {RESEARCHER},
+        ("conversation", run.pk, run.conversations.first().pk): {RESEARCHER},
+        ("check", (check := finished_check()).pk): {RESEARCHER},
+        ("check_junit", check.pk): {RESEARCHER},
+        ("case", visitor.chat.key): STAFF | {OWNER},
         ("side_by_side", run.pk, dialogue): {RESEARCHER},
         ("compare", run.pk, run.pk): {RESEARCHER},
         ("leaderboard",): {RESEARCHER},
@@ -75,6 +81,7 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         ("rate", turn): {OWNER},
         ("cancel_run", run.pk): {RESEARCHER},
         ("resume_run", run.pk): {RESEARCHER},
+        ("retry_run", run.pk): {RESEARCHER},
         ("new_chat",): EVERYONE,
         ("delete_chat", visitor.chat.key): {OWNER},
     }

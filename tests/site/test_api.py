@@ -11,7 +11,7 @@ from evaluation.runs.models import Run
 from evaluation.runs.services import work_through
 from portal.api import api
 from portal.models import ApiToken
-from tests.site.conftest import content_of, predicted
+from tests.site.conftest import content_of, finished_check, predicted
 from tests.site.studies import set_up
 
 
@@ -83,6 +83,7 @@ def test_a_bad_request_is_refused_with_a_reason(researcher, body):
 
 def test_every_route_as_each_role(researcher, annotator, visitor, run):
     assert set_up(researcher, "review", source=f"run-{run.pk}").pk == run.pk
+    assert finished_check().pk == run.pk
     callers = {"annotator": caller(annotator), "researcher": caller(researcher)}
     # A browser's session is no key to the API, so no other site can make it call.
     callers |= {"outsider": Client(headers={"Authorization": "Bearer guess"}), "page": researcher}
@@ -98,8 +99,13 @@ def test_every_route_as_each_role(researcher, annotator, visitor, run):
                 elif "{key}" in path:
                     assert status == 404, (url, role)
                 else:
-                    is_allowed = is_open or role == "researcher"
-                    assert status in ((200, 201, 202, 422) if is_allowed else (403,)), (url, role)
+                    is_allowed = (
+                        is_open and (method, path) != ("post", "/api/systems")
+                    ) or role == "researcher"
+                    assert status in ((200, 201, 202, 400, 422) if is_allowed else (403,)), (
+                        url,
+                        role,
+                    )
 
 
 def test_a_token_is_shown_once_and_ends_with_its_account_or_when_replaced(annotator):

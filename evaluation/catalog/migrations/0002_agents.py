@@ -2,10 +2,11 @@
 
 import django.core.validators
 import django.db.models.deletion
+from django.db import migrations, models
+
 import evaluation.catalog.models.addresses
 import evaluation.catalog.models.served
 import evaluation.fields
-from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
