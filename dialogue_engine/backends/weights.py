@@ -1,7 +1,8 @@
 """Loading weights into transformers, for training, conversion and the reference runtime."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -9,6 +10,7 @@ import transformers
 from peft import PeftModel
 from transformers import (
     AutoConfig,
+    AutoModelForCausalLM,
     AutoModelForSeq2SeqLM,
     AutoModelForSequenceClassification,
     AutoTokenizer,
@@ -22,6 +24,8 @@ from dialogue_engine.errors import InputError
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
+# An adapter fits only the weights that it was trained on.
+_REVISIONS = {"HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951"}
 _DROPOUTS = ("dropout_rate", "hidden_dropout_prob", "attention_probs_dropout_prob")
 
 
@@ -32,8 +36,8 @@ def load_backbone(
     labels: Sequence[str] = (),
 ) -> Any:
     """Load a model from a folder or from Hugging Face. With labels, it is a classifier."""
-    try:
-        config = AutoConfig.from_pretrained(name)
+    with _loading(name) as source:
+        config = AutoConfig.from_pretrained(**source)
         if training:
             # Dropout takes a third of a processor's time, and short runs do not overfit.
             config.update({field: 0.0 for field in _DROPOUTS if hasattr(config, field)})
@@ -43,10 +47,24 @@ def load_backbone(
             config.id2label = dict(enumerate(labels))
             config.label2id = {label: number for number, label in enumerate(labels)}
             config.problem_type = "multi_label_classification"
-        kind = AutoModelForSequenceClassification if labels else AutoModelForSeq2SeqLM
+        kind: Any = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+        if labels:
+            kind = AutoModelForSequenceClassification
         return kind.from_pretrained(
-            name, config=config, dtype=dtype, use_safetensors=True, attn_implementation="eager"
+            **source, config=config, dtype=dtype, use_safetensors=True, attn_implementation="eager"
         )
+
+
+def is_causal(name: str) -> bool:
+    with _loading(name) as source:
+        return not AutoConfig.from_pretrained(**source).is_encoder_decoder
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[dict[str, Any]]:
+    """Give the arguments that find a model, and explain a failure to load it."""
+    try:
+        yield {"pretrained_model_name_or_path": name, "revision": _REVISIONS.get(name, "main")}
     except (OSError, ValueError) as error:
         reason = str(error).splitlines()[0]
         raise InputError(
@@ -56,7 +74,8 @@ def load_backbone(
 
 
 def load_tokenizer(name: str) -> Any:
-    return AutoTokenizer.from_pretrained(name, truncation_side="left")
+    with _loading(name) as source:
+        return AutoTokenizer.from_pretrained(**source, truncation_side="left")
 
 
 def encode(tokenizer: Any, texts: Sequence[str], **options: object) -> Any:

@@ -3,13 +3,13 @@
 from collections import Counter
 from pathlib import Path
 
-from dialogue_engine.corpora import jsonl, multiwoz, sgd, unified
+from dialogue_engine.corpora import jsonl, multiwoz, sentences, sgd, star, unified
 from dialogue_engine.corpora.corpus import Corpus
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import open_files
 
 # The most particular layout comes first.
-READERS = (sgd.read, unified.read, multiwoz.read, jsonl.read)
+READERS = (sgd.read, star.read, sentences.read, unified.read, multiwoz.read, jsonl.read)
 
 # The longest dialogue in the public corpora has 30 turns.
 MAX_TURNS = 500
@@ -22,7 +22,8 @@ def read_corpus(path: Path, name: str | None = None) -> Corpus:
     if corpus is None:
         raise InputError(
             f"{files.name}: not a corpus in a known layout. Expected MultiWOZ's data.json, "
-            "SGD's dialogues_*.json, FusedChat, ConvLab-3's dialogues.json or JSON Lines"
+            "SGD's dialogues_*.json, FusedChat, ConvLab-3's dialogues.json, STAR, "
+            "Restaurants-8k, NLU++, CLINC150 or JSON Lines"
         )
     _check(corpus, files.name)
     return corpus

@@ -12,6 +12,7 @@ from dialogue_engine.methods.graddst import examples as graddst_examples
 from dialogue_engine.methods.graddst import published as graddst
 from dialogue_engine.methods.gradres import examples as gradres_examples
 from dialogue_engine.methods.gradres import format as gradres
+from dialogue_engine.methods.meanings import examples as meanings_examples
 from dialogue_engine.methods.thesis import examples as thesis_examples
 from dialogue_engine.methods.thesis import policy as thesis_policy
 from dialogue_engine.methods.thesis import tracker as thesis
@@ -20,12 +21,14 @@ from dialogue_engine.training.examples import Epochs, TrainingSet
 StageName = Literal["tracker", "policy", "responder", "tagger"]
 
 T5, ROBERTA = "google/flan-t5-small", "FacebookAI/roberta-base"
+SMOLLM = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 
 @dataclass(frozen=True)
 class Method:
     stage: StageName
-    format: TextFormat
+    # None for `meanings`, whose causal model is no plain function from text to text.
+    format: TextFormat | None
     examples: Callable[[Sequence[TrainingSet]], Epochs]
     # Whether it reads the schema, and so can serve services that it never saw.
     reads_schema: bool = False
@@ -34,12 +37,15 @@ class Method:
 
     @property
     def backbone(self) -> str:
+        if self.format is None:
+            return SMOLLM
         return ROBERTA if self.classifies else T5
 
 
 _single = TextFormat.single
 
 METHODS = {
+    "meanings": Method("tracker", None, meanings_examples.prepare, reads_schema=True),
     "tracker": Method(
         "tracker", _single(changes.write_input, changes.read_output), tracker_examples.prepare
     ),

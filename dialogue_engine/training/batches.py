@@ -70,6 +70,11 @@ class Batcher:
             else pad(targets, _IGNORED),
         }
 
+    def loss(self, network: Any, batch: Batch, device: torch.device) -> torch.Tensor:
+        """Return the summed loss."""
+        mean: torch.Tensor = network(**self.tensors(batch, device), use_cache=False).loss
+        return mean * self.decisions(batch)
+
     def decisions(self, batch: Batch) -> int:
         """How many tokens or labels a batch's loss is the mean of."""
         return sum(len(self.labels) or len(target) for _, target in batch)

@@ -14,6 +14,10 @@ class Example(NamedTuple):
     target: str
     # An unfinished target stops where the labels do: what would follow stays out of the loss.
     finished: bool = True
+    # For a causal model: what is as right as the target's end, where the labels do not tell, and
+    # the examples that go on from this one, each without sight of the others.
+    or_else: str = ""
+    sequels: tuple["Example", ...] = ()
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def resume(folder: Path, recipe: Recipe, model: Any, optimizer: Any) -> Progress
     if not (folder / PROGRESS).exists():
         return Progress()
     saved = torch.load(folder / PROGRESS, map_location="cpu", weights_only=True)
-    if saved["recipe"] != msgspec.to_builtins(recipe):
+    if msgspec.convert(saved["recipe"], Recipe) != recipe:
         raise InputError(
             f"{folder} holds a run with other settings; repeat those, or choose another name"
         )

@@ -18,3 +18,5 @@ class Recipe(Struct, frozen=True):
     # Stop once this many checks in a row bring no better loss on dev. With 0, never.
     patience: int = 0
     check_every: int = 200
+    # The rate holds until this share of the steps is left, then falls to zero.
+    decay: float = 0.6

@@ -11,8 +11,9 @@ from accelerate import Accelerator
 from peft import LoraConfig, PeftModel, get_peft_model
 
 from dialogue_engine.backends.checkpoint import Checkpoint
-from dialogue_engine.backends.weights import load_backbone, load_merged, load_tokenizer
+from dialogue_engine.backends.weights import is_causal, load_backbone, load_merged, load_tokenizer
 from dialogue_engine.errors import InputError
+from dialogue_engine.training import integers, trees
 from dialogue_engine.training.batches import Batch, Batcher
 from dialogue_engine.training.examples import Epochs, Example
 from dialogue_engine.training.progress import Progress, resume, save
@@ -21,8 +22,8 @@ from dialogue_engine.training.recipe import Recipe
 _SAVE_EVERY_SECONDS = 60
 _TYPICAL_TARGET = 12
 _WARM_UP = 0.02
-# The rate holds until this share of the steps is left, then falls to zero.
-_DECAY = 0.6
+# A causal model's lowest layers get no adapter, so that no gradient has to pass through them.
+_UNADAPTED = 1 / 3
 # A classifier starts by expecting each label in one turn of a hundred, as most are rare.
 _RARE = -4.6
 
@@ -44,10 +45,19 @@ def train(
     # bfloat16 is twice as fast where the processor has it, and far slower elsewhere.
     on_gpu = torch.cuda.is_available()
     bf16 = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    causal = not recipe.labels and is_causal(recipe.backbone)
+    # Integers are faster still, and a causal model's activations bear them.
+    in_integers = causal and recipe.rank and not on_gpu and integers.is_supported()
+    bf16 = bf16 and not in_integers
     accelerator = Accelerator(cpu=not on_gpu)
     torch.manual_seed(recipe.seed)
-    model = _model(recipe, bf16).to(accelerator.device).train()
-    batcher = Batcher(load_tokenizer(recipe.backbone), recipe.batch_size, recipe.labels)
+    model = _model(recipe, bf16, causal).to(accelerator.device).train()
+    if in_integers:
+        integers.use_integers(model.get_decoder())
+    batcher: Any = Batcher(load_tokenizer(recipe.backbone), recipe.batch_size, recipe.labels)
+    if causal:
+        model.set_attn_implementation(trees.ATTENTION)
+        batcher = trees.TreeBatcher(batcher.tokenizer, recipe.batch_size)
     weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(
         weights.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True
@@ -57,10 +67,10 @@ def train(
     parallel = accelerator.prepare_model(model)
     dev_batches = batcher.batches(list(dev)) if dev else []
 
-    def summed_loss(network: Any, batch: Batch) -> torch.Tensor:
+    def summed_loss(network: Any, batch: Batch | trees.Forest) -> torch.Tensor:
         with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=bf16):
-            mean = network(**batcher.tensors(batch, accelerator.device), use_cache=False).loss
-        return mean * batcher.decisions(batch)
+            loss: torch.Tensor = batcher.loss(network, batch, accelerator.device)
+        return loss
 
     # Each process takes its own share of the one seeded stream.
     share, processes = accelerator.process_index, accelerator.num_processes
@@ -105,11 +115,11 @@ def train(
 
 def _rate(recipe: Recipe, step: int) -> float:
     rising = step / (_WARM_UP * recipe.steps + 1)
-    falling = (recipe.steps + 1 - step) / (_DECAY * recipe.steps)
+    falling = (recipe.steps + 1 - step) / max(recipe.decay * recipe.steps, 1)
     return recipe.learning_rate * min(rising, 1, falling)
 
 
-def _model(recipe: Recipe, bf16: bool) -> Any:
+def _model(recipe: Recipe, bf16: bool, causal: bool) -> Any:
     parent = Checkpoint(Path(recipe.parent)) if recipe.parent else None
     if parent and not recipe.rank:
         return load_merged(parent, recipe.backbone)[0].requires_grad_()
@@ -128,6 +138,10 @@ def _model(recipe: Recipe, bf16: bool) -> Any:
         lora = LoraConfig(
             r=recipe.rank, lora_alpha=recipe.rank, target_modules="all-linear", task_type=task
         )
+        if causal:
+            depth = model.config.num_hidden_layers
+            adapted = "|".join(map(str, range(round(depth * _UNADAPTED), depth)))
+            lora.task_type, lora.target_modules = "CAUSAL_LM", rf".*\.({adapted})\..*_proj"
         model = get_peft_model(model, lora)
     for module in model.modules():
         module.cast_input_dtype_enabled = False  # Autocast does that already.

@@ -3,12 +3,19 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
+from django.conf import settings
+
 from dialogue_engine.acts import LEAST_SUPPORT
+from dialogue_engine.corpora import businesses, rewordings
 from dialogue_engine.dialogue import fingerprint
 from dialogue_engine.errors import InputError
+from dialogue_engine.methods.meanings.splicing import splice
 from dialogue_engine.methods.registry import METHODS
+from dialogue_engine.packs.pack import Pack
+from dialogue_engine.schema import Schema
 from dialogue_engine.training.examples import Epochs, Example, TrainingSet
 from dialogue_engine.training.sources import subset
 from dialogue_engine.users import synthetic
@@ -61,6 +68,16 @@ def gather(options: Options) -> Material:
         _of(corpus, options.split, left_out, options.subset, options.seed) for corpus in corpora
     ]
     invented = list(_synthetic(real, options.synthetic, options.seed)) if options.synthetic else []
+    credits = {corpus.name: corpus.credit for corpus in corpora}
+    if invented:
+        credits["synthetic"] = synthetic.CREDIT
+    if options.method == "meanings":
+        invented += _written(Random(options.seed))
+        credits["businesses"] = businesses.CREDIT
+    if options.rewordings:
+        schemas = rewordings.read_rewordings(Path(options.rewordings), "train")
+        real = [each for source in real for each in _reworded(source, schemas)]
+        credits["sgd-x"] = rewordings.CREDIT
     dev = []
     if options.dev:
         random = Random(options.seed)
@@ -69,11 +86,28 @@ def gather(options: Options) -> Material:
         )(random)
         dev = random.sample(dev, min(len(dev), _DEV_EXAMPLES))
     focus = [Corpus.named(options.focus)] if options.focus else []
-    credits = {corpus.name: corpus.credit for corpus in (*corpora, *focus)}
-    credits |= {"synthetic": synthetic.CREDIT} if invented else {}
+    credits |= {corpus.name: corpus.credit for corpus in focus}
     return Material(
         real, invented, [_of(corpus, "train", left_out, 1, 0) for corpus in focus], dev, credits
     )
+
+
+def _written(random: Random) -> Iterator[TrainingSet]:
+    """The built-in businesses, which alone have most of what a user can mean."""
+    fixtures = settings.FIXTURES_DIR
+    for each in businesses.read_businesses(fixtures / "businesses/train", fixtures / "packs"):
+        yield TrainingSet(list(splice(each, random)), each.pack, "written")
+
+
+def _reworded(source: TrainingSet, schemas: list[Schema]) -> Iterator[TrainingSet]:
+    """Deal SGD's dialogues out among its own schema and the reworded ones."""
+    if source.family != "sgd":
+        yield source
+        return
+    own = source.pack.schema
+    for number, schema in enumerate([own, *schemas]):
+        dialogues = rewordings.reworded(source.dialogues[number :: len(schemas) + 1], own, schema)
+        yield TrainingSet(dialogues, Pack(own | schema), source.family)
 
 
 def _synthetic(real: list[TrainingSet], count: int, seed: int) -> Iterator[TrainingSet]:

@@ -30,6 +30,8 @@ class Options(Struct, frozen=True):
     patience: int = _USUAL.patience
     check_every: int = _USUAL.check_every
     processes: int = 1
+    decay: float = _USUAL.decay
+    rewordings: str = ""
 
     def command(self, name: str) -> str:
         words = ["dialogue-portal", "train", self.method, "--name", name]
@@ -49,9 +51,11 @@ HELP = {
     "hold_out": "a corpus whose dialogues are left out",
     "subset": "the share of each domain's dialogues to use, drawn with the seed",
     "synthetic": "how many simulated dialogues to add, on the corpora's tables or on invented ones",
+    "rewordings": "SGD-X's folder or zip, whose schemas then stand in for most of SGD's",
     "steps": "how many batches to learn from",
     "batch_size": "examples in a batch, for each process",
     "learning_rate": "about 1.5e-3 suits LoRA, and 6e-4 all weights",
+    "decay": "the share of the steps over which the rate falls to zero; 0 if more are to follow",
     "rank": "LoRA's rank; 0 trains every weight",
     "seed": "fixes the order, the augmentation and the subset",
     "dev": "a corpus whose dev split gives the dev loss and the card's score",

@@ -76,6 +76,7 @@ def _train(training: Training) -> None:
         engine.Checkpoint(parent.weights).source(backbone) if parent else backbone,
         parent=str(parent.weights) if parent else "",
         labels=card.labels,
+        decay=options.decay,
         **{name: getattr(options, name) for name in same},
     )
     with tqdm(total=options.steps, desc="Training", unit="step", mininterval=2, delay=1) as bar:

@@ -1,0 +1,1 @@
+"""The tracker that reads any schema and writes what each message means, as one line."""
