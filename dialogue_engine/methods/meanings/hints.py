@@ -1,4 +1,4 @@
-"""The table's values that resemble words of a message. The model decides whether they were meant."""
+"""The table's values that resemble a message's words. The model decides if they were meant."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from dialogue_engine.packs.pack import Pack
+from dialogue_engine.packs.pack import LIST_SEPARATOR, Pack
 from dialogue_engine.state import Triple
 from dialogue_engine.values import words
 
@@ -28,8 +28,15 @@ def known_values(pack: Pack, service: str, slot: str) -> tuple[str, ...]:
     """Return the values that a slot lists, or else those that its column holds."""
     cells = [row[slot] for row in pack.tables.get(service, ()) if row.get(slot)]
     if pack.slot(service, slot).kind == "list":
-        cells = [part.strip() for cell in cells for part in cell.split(",")]
+        cells = [part.strip() for cell in cells for part in cell.split(LIST_SEPARATOR)]
     return tuple(dict.fromkeys(pack.schema[service].slot[slot].possible_values or cells))
+
+
+def wished_slots(pack: Pack, service: str) -> list[str]:
+    """Return the slots that users are likely to set. Free text is more often asked about."""
+    own = pack.schema[service].state_slots
+    others = ("text", "description")
+    return [s for s in pack.settable(service) if s in own or pack.kind(service, s) not in others]
 
 
 def resembling(text: str, pack: Pack, services: Sequence[str]) -> list[Triple]:
@@ -41,7 +48,7 @@ class _Index:
     def __init__(self, pack: Pack) -> None:
         unlisted, ordinary = [], set(words(" ".join(pack.schema)))
         for service in pack.schema.values():
-            for slot in service.state_slots:
+            for slot in wished_slots(pack, service.name):
                 values = known_values(pack, service.name, slot)
                 if len(values) <= MOST_LISTED and slot != pack.key(service.name):
                     ordinary.update(words(" ".join(values)))

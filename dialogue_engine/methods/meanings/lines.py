@@ -23,9 +23,11 @@ from dialogue_engine.packs.pack import Pack
 NEXT_ITEM, NEXT_COMMAND, AFTER_SERVICE = ";", " *", ":"
 NO_MEANING = "none"
 
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
 
 def plain(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name))).lower()
+    return " ".join(re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", name))).lower()
 
 
 @lru_cache(maxsize=1024)

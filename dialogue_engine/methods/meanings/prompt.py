@@ -14,7 +14,12 @@ from random import Random
 from dialogue_engine import constraints
 from dialogue_engine.backends.limits import END_OF_LINE
 from dialogue_engine.meaning import MENTION, Item
-from dialogue_engine.methods.meanings.hints import MOST_LISTED, known_values, resembling
+from dialogue_engine.methods.meanings.hints import (
+    MOST_LISTED,
+    known_values,
+    resembling,
+    wished_slots,
+)
 from dialogue_engine.methods.meanings.lines import Speller, plain
 from dialogue_engine.state import State, triples
 from dialogue_engine.values import DONTCARE
@@ -38,9 +43,10 @@ def schema_text(speller: Speller, with_intents: bool = False, random: Random | N
         service = speller.pack.schema[name]
         about = _start(service.description)
         lines.append(f"# {speller.service(name)}" + (f": {about}" if about else ""))
-        slots = [_slot_text(speller, name, slot, with_kinds) for slot in service.state_slots]
+        wished = wished_slots(speller.pack, name)
+        slots = [_slot_text(speller, name, slot, with_kinds) for slot in wished]
         lines += random.sample(slots, len(slots)) if random else slots
-        if facts := [speller.slot(name, s) for s in service.slot if s not in service.state_slots]:
+        if facts := [speller.slot(name, s) for s in service.slot if s not in wished]:
             lines.append(f"facts: {', '.join(facts)}")
         if with_intents:
             lines.append(f"intents: {', '.join(plain(intent.name) for intent in service.intents)}")

@@ -1,129 +1,158 @@
-"""A state and a reply of the bot's for each situation that written turns are said in."""
+"""Talks our own bot into each situation that written turns are said in."""
 
 import re
 from random import Random
 
+from dialogue_engine.acts import Act
+from dialogue_engine.context import Context
 from dialogue_engine.corpora.businesses import Situation
-from dialogue_engine.meaning import Item
+from dialogue_engine.dialogue import Turn
+from dialogue_engine.meaning import MENTION, Item
+from dialogue_engine.memory import recall
 from dialogue_engine.methods.meanings.hints import known_values
-from dialogue_engine.packs.pack import Pack, Row
-from dialogue_engine.packs.phrases import spaced
-from dialogue_engine.state import State
+from dialogue_engine.packs.booking import RehearsalDesk
+from dialogue_engine.packs.pack import LIST_SEPARATOR, Pack, Row
+from dialogue_engine.pipeline import Pipeline
+from dialogue_engine.policy.rules import RulePolicy
+from dialogue_engine.responder.templates import TemplateResponder
+from dialogue_engine.tracking import interpret
 
 _DATES = "tomorrow/friday/3 March/the 14th/next tuesday/June 20/21st August/saturday".split("/")
-_TEXTS = "Okafor/Jo Lindqvist/12 Mill Lane/Harbour Road/Patel/the station".split("/")
-_REPLIES = {
-    "ask": ("{question}",),
-    "offer": (
-        "{name} is {facts}. Would you like to book it?",
-        "I found {count} {plural}. How about {name}? It is {facts}.",
-        "{name} is {facts}. Shall I book it?",
-    ),
-    "list": ("I found {count} {plural}: {numbered}. Which would you like?", "{numbered}."),
-    "readback": (
-        "That is {booking}. Shall I book it?",
-        "To confirm: {booking}. Is that right?",
-        "Shall I book {booking}?",
-    ),
-    "booked": (
-        "Booked: {booking}. Your reference is {ref}.",
-        "I have booked {name}. Your reference is {ref}. Anything else?",
-    ),
-    "several": ("You have 2 bookings: {bookings}.", "Booked: {booking}. Your reference is {ref}."),
-    "cancelback": ("Shall I cancel {booking}?", "That would cancel {booking}. Shall I go ahead?"),
-    "changeback": (
-        "Shall I change your booking to {booking}?",
-        "Your booking would become {booking}. Shall I change it?",
-    ),
-    "which": ("Which booking do you mean: {bookings}?", "You have {bookings}. Which one?"),
-}
+_PLACES = "12 Mill Lane/Harbour Road/the station/the Grand Hotel/Elm Court".split("/")
+_TEXTS = "Okafor/Jo Lindqvist/Patel/Biscuit/KT58 WPL".split("/")
+_MOST_QUESTIONS = 8
+_AFTER_ANOTHER_SERVICE = 0.3
 
 
 class Scene:
-    def __init__(self, pack: Pack, situation: Situation, items: list[Item], random: Random) -> None:
-        self._pack, self._situation, self._items, self._random = pack, situation, items, random
-        bookable = [name for name, service in pack.schema.items() if service.booking]
-        self.service = situation.service or random.choice(bookable or list(pack.schema))
-        self._key = pack.key(self.service)
-        rows = pack.tables.get(self.service, [])
-        rows = random.sample(rows, min(len(rows), 30))
-        named = {item.value.lower() for item in items}
-        if situation.kind in ("list", "several", "which"):
-            rows.sort(key=lambda row: row.get(self._key, "").lower() not in named)
-        self._rows = random.sample(rows[:3], len(rows[:3])) or [{}]
+    """`items` are what the user may say next. The scene holds what they refer to."""
 
-    def play(self) -> tuple[State, str]:
-        kind, random = self._situation.kind, self._random
-        referred = [m for i in self._items for m in re.findall(r"@(\w+)\.(\w+)", i.value)]
-        state: State = {}
-        for service, slot in referred:
-            if service in self._pack.schema and slot in self._pack.schema[service].slot:
-                state.setdefault(service, {})[slot] = self._value(service, slot)
+    def __init__(self, pack: Pack, items: list[Item], random: Random) -> None:
+        self._pack, self._items, self._random = pack, items, random
+        policy, responder = RulePolicy(pack, RehearsalDesk(pack)), TemplateResponder(pack)
+        self._bot, self._id = Pipeline(pack, list, policy, responder), str(random.random())
+        self._history: tuple[Turn, ...] = ()
+        self._used: list[Row] = []
+
+    def play(self, situation: Situation) -> tuple[Turn, ...]:
+        """Return the turns that lead to a situation."""
+        kind, schema, random = situation.kind, self._pack.schema, self._random
+        named = list(dict.fromkeys(item.service for item in self._items if item.service))
+        bookable = [name for name, service in schema.items() if service.booking]
+        likely = [name for name in named if name in bookable] or bookable or list(schema)
+        service = situation.service or random.choice(likely)
+        referred = {s for item in self._items for s in re.findall(r"@(\w+)\.", item.value)}
+        earlier = [s for s in schema if s in referred and (s != service or kind == "open")]
+        if kind == "open" and not earlier and random.random() < _AFTER_ANOTHER_SERVICE:
+            earlier = [name for name in bookable if name not in named][:1]
+        for each in earlier:
+            self._book(each)
         if kind == "any":
-            kind = random.choice(("open", "open", "offer", "booked"))
-        if kind == "open":
-            return state, "Can I help with anything else?" if state else ""
-        kind = "readback" if kind == "offer" and not self._key else kind
-        row, service = self._rows[0], self._pack.schema[self.service]
-        wished = [s for s in service.state_slots if s in row and s != self._key]
-        own = {s: row[s].split(",")[0] for s in random.sample(wished, min(len(wished), 1))}
-        details = self._details(row)
+            kind = random.choice(("open", "open", "offer", "readback", "booked"))
         if kind == "ask":
-            asked = self._situation.slot
-            own = own if asked in row else dict(list(details.items())[: random.randrange(3)])
-            own.pop(asked, None)
-        elif kind not in ("offer", "list"):
-            own = details
-        state[self.service] = state.get(self.service, {}) | own
-        reply = random.choice(_REPLIES[kind]).format(**self._parts(row, details))
-        return {name: slots for name, slots in state.items() if slots}, reply[0].upper() + reply[1:]
+            self._ask(service, situation.slot)
+        elif kind in ("offer", "list"):
+            self._search(service, kind == "list")
+        elif kind != "open":
+            self._book(service, is_confirmed=kind != "readback")
+            self._follow_booking(kind, service, random.choice(likely))
+        return self._history
 
-    def _details(self, row: Row) -> dict[str, str]:
-        booking = self._pack.schema[self.service].booking
-        slots = booking.required_slots if booking else ()
-        return {slot: row.get(slot) or self._value(self.service, slot) for slot in slots}
+    def _follow_booking(self, kind: str, service: str, other: str) -> None:
+        if kind in ("several", "which"):
+            self._book(other, verb="book another" if other == service else "book")
+            if kind == "which":
+                self._say(Item("", "cancel"))
+            elif self._random.random() < 0.5:
+                self._say(Item("", "bookings"))
+        elif kind == "cancelback":
+            self._say(Item(service, "cancel"))
+        elif kind == "changeback":
+            slots = self._details(service)[:1] or [self._pack.key(service)]
+            for _ in range(_MOST_QUESTIONS):
+                if self._question().intent != "offermove":
+                    self._say(Item(service, "change"), *(self._any(service, s) for s in slots))
 
-    def _value(self, service: str, slot: str) -> str:
-        kind, random = self._pack.slot(service, slot).kind, self._random
+    def _ask(self, service: str, slot: str) -> None:
+        row, details = self._row(service), self._details(service)
+        if slot in details:
+            earlier = [self._any(service, each) for each in details[: details.index(slot)]]
+            self._say(Item(service, "book"), *self._naming(service, row), *earlier)
+        else:
+            self._say(Item(service, MENTION), *(i for i in self._wish(service, row) if i.slot != slot))
+        if self._question() != Act(service, "request", slot):
+            *before, last = self._history
+            context = Context(tuple(before), last).having(acts=(Act(service, "request", slot),))
+            self._history = (*before, self._bot.respond([context])[0].turn)
+
+    def _search(self, service: str, is_list: bool) -> None:
+        row = self._row(service)
+        wishes = self._wish(service, row) if self._random.random() < (0.3 if is_list else 1) else []
+        self._say(Item(service, MENTION), *wishes)
+        self._answer(service, row, waves_off=True)
+        if is_list:
+            self._say(Item(service, "list"))
+
+    def _book(self, service: str, is_confirmed: bool = True, verb: str = "book") -> None:
+        row = self._row(service)
+        details = [self._any(service, slot) for slot in self._details(service)]
+        self._say(Item(service, verb), *self._naming(service, row), *details)
+        self._answer(service, row)
+        if is_confirmed and self._question().intent == "offerbook":
+            self._say(Item("", "yes"))
+
+    def _answer(self, service: str, row: Row, waves_off: bool = False) -> None:
+        """Answer the bot's questions until it has none."""
+        for _ in range(_MOST_QUESTIONS):
+            question = self._question()
+            slot = question.slot
+            if question.intent not in ("request", "clarify") or question.service != service:
+                return
+            if waves_off and slot in self._pack.service(service).narrow:
+                self._say(Item(service, "any", slot))
+            elif slot:
+                self._say(Item(service, "=", slot, row[slot]) if slot in row else self._any(service, slot))
+
+    def _say(self, *meaning: Item) -> None:
+        context = Context(self._history, Turn("", is_context=True), self._id)
+        self._history += (self._bot.reply([interpret(context, meaning, self._pack)])[0].turn,)
+
+    def _question(self) -> Act:
+        return recall(self._history).question or Act("", "")
+
+    def _row(self, service: str) -> Row:
+        """Return a row that is not yet used, and if possible one that an order or a pick names."""
+        rows, key = self._pack.tables.get(service, []), self._pack.key(service)
+        rows = [row for row in rows if row not in self._used] or [{}]
+        named = {item.value.lower() for item in self._items if item.value and not item.slot}
+        rows = [row for row in rows if row.get(key, "").lower() in named] or rows
+        self._used.append(self._random.choice(rows))
+        return self._used[-1]
+
+    def _naming(self, service: str, row: Row) -> list[Item]:
+        key, about = self._pack.key(service), self._pack.schema[service]
+        slots = [key] if key in about.state_slots else about.required_to_search
+        return [Item(service, "=", slot, row[slot]) for slot in slots if slot in row]
+
+    def _wish(self, service: str, row: Row) -> list[Item]:
+        slots = [slot for slot in self._pack.service(service).narrow if slot in row]
+        chosen = self._random.sample(slots, min(len(slots), self._random.randint(1, 2)))
+        return [Item(service, "=", slot, row[slot].split(LIST_SEPARATOR)[0]) for slot in chosen]
+
+    def _details(self, service: str) -> list[str]:
+        booking, columns = self._pack.schema[service].booking, self._pack.columns.get(service, ())
+        return [slot for slot in (booking.required_slots if booking else ()) if slot not in columns]
+
+    def _any(self, service: str, slot: str) -> Item:
+        kind, random = self._pack.kind(service, slot), self._random
         if values := known_values(self._pack, service, slot):
-            return random.choice(values)
-        if kind == "time":
-            return f"{random.randrange(8, 22):02}:{random.choice(('00', '15', '30'))}"
-        if kind == "number":
-            return str(random.randrange(2, 7))
-        return random.choice(_DATES if kind == "date" else _TEXTS)
-
-    def _parts(self, row: Row, details: dict[str, str]) -> dict[str, str]:
-        about, random = self._pack.service(self.service), self._random
-        facts = {slot: row[slot] for slot in about.describe[:3] if slot in row}
-        names = [each.get(self._key, about.noun) for each in self._rows]
-        others = [self._booking(each, self._details(each), 1) for each in self._rows[:2]]
-        slot = self._situation.slot
-        question = (
-            self._pack.slot(self.service, slot).ask or f"Which {spaced(slot)} would you like?"
-        )
-        return {
-            "question": question,
-            "name": names[0],
-            "facts": f"a {about.noun} {self._phrases(facts)}".strip(),
-            "count": str(random.randrange(3, 9)),
-            "plural": about.plural or f"{about.noun}s",
-            "numbered": "; ".join(f"{number}. {name}" for number, name in enumerate(names, 1)),
-            "booking": self._booking(row, details, 3),
-            "bookings": "; ".join(f"{number}. {text}" for number, text in enumerate(others, 1)),
-            "ref": "".join(random.choices("ABCDEFGHJKLMNPQRSTUVWXYZ23456789", k=8)),
-        }
-
-    def _booking(self, row: Row, details: dict[str, str], most: int) -> str:
-        rest = [(slot, value) for slot, value in details.items() if slot != self._key][:most]
-        name = row.get(self._key) or f"a {self._pack.service(self.service).noun}"
-        return f"{name} {self._phrases(dict(rest))}".strip()
-
-    def _phrases(self, values: dict[str, str]) -> str:
-        phrases = []
-        for slot, value in values.items():
-            after = self._pack.slot(self.service, slot).after
-            phrase = after.get(value, "") if isinstance(after, dict) else after
-            phrase = re.sub(r"\{\w+/(\w+)\}", r"\1", phrase or f"with {spaced(slot)} {{}}")
-            phrases.append(phrase.replace("{}", value))
-        return " ".join(phrases)
+            value = random.choice(values)
+        elif kind == "time":
+            value = f"{random.randrange(12, 21)}:{random.choice(('00', '15', '30'))}"
+        elif kind == "number":
+            value = str(random.randrange(2, 6))
+        elif kind == "place":
+            value = random.choice(list(self._pack.choices(service, slot).values()) or _PLACES)
+        else:
+            value = random.choice(_DATES if kind == "date" else _TEXTS)
+        return Item(service, "=", slot, value)

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from random import Random
 
-from dialogue_engine.acts import Act
 from dialogue_engine.corpora.businesses import Business, Situation, WrittenTurn
 from dialogue_engine.dialogue import Dialogue, Split, Turn
 from dialogue_engine.meaning import spell
@@ -28,23 +27,13 @@ def splice(business: Business, random: Random, split: Split = "train") -> Iterat
     for situation, turns in groups.items():
         for start in range(0, len(turns), _TOGETHER):
             together = turns[start : start + _TOGETHER]
-            history = _history(situation, together, business.pack, random)
+            items = [item for turn in together for item in turn.meaning]
+            history = Scene(business.pack, items, random).play(situation)
             for turn in together:
                 last = Turn(turn.utterance, meaning=spell(turn.meaning))
                 number += 1
                 key = f"{business.name}-{number}-{situation.kind}"
                 yield Dialogue(key, (*history, last), split, replies_marked=True)
-
-
-def _history(
-    situation: Situation, turns: list[WrittenTurn], pack: Pack, random: Random
-) -> tuple[Turn, ...]:
-    scene = Scene(pack, situation, [item for turn in turns for item in turn.meaning], random)
-    state, response = scene.play()
-    if not (state or response):
-        return ()
-    acts = (Act(scene.service, "inform"),)
-    return (Turn("", user_acts=acts, state=state, response=response, is_context=True),)
 
 
 def _swapped(turn: WrittenTurn, pack: Pack, random: Random) -> WrittenTurn:
