@@ -6,9 +6,12 @@ from msgspec import Struct
 
 from dialogue_engine.agents.agent import Agent
 from dialogue_engine.agents.stages import ServedStage
+from dialogue_engine.backends.causal import LineWriter
 from dialogue_engine.backends.runner import Runner
 from dialogue_engine.backends.runtime import ModelStore
 from dialogue_engine.backends.served import ServedModel
+from dialogue_engine.errors import InputError
+from dialogue_engine.methods.meanings.tracker import Tracker
 from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.packs.booking import Desk
 from dialogue_engine.packs.pack import Pack
@@ -42,9 +45,14 @@ class System(Struct, frozen=True):
     responder: Part | ServedModel | None = None
 
 
-def runner(part: Part, pack: Pack, models: ModelStore) -> Runner:
-    method = METHODS[part.method]
-    return Runner(method.stage, method.format, models.load(part.checkpoint), pack)
+def runner(part: Part, pack: Pack, models: ModelStore) -> Stage:
+    method, model = METHODS[part.method], models.load(part.checkpoint)
+    if isinstance(model, LineWriter):
+        if method.format is None:
+            return Tracker(model, pack)
+    elif method.format:
+        return Runner(method.stage, method.format, model, pack)
+    raise InputError(f"{part.checkpoint.name}: the method {part.method} cannot use such a model")
 
 
 def is_quick(system: System, models: ModelStore) -> bool:

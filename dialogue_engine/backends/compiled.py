@@ -29,6 +29,20 @@ _MOST_THREADS = 8
 _SHRINK_AT = 0.7
 
 
+def lanes_and_threads(for_batches: bool) -> tuple[int, int]:
+    """One turn is soonest done by all threads together, and many by a thread for each batch."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    threads = int(os.environ.get("OMP_NUM_THREADS") or min(cores, _MOST_THREADS))
+    return (threads, 1) if for_batches else (1, threads)
+
+
+def session(path: Path, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+
 class CompiledModel:
     def __init__(self, folder: Path, for_batches: bool = False) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -39,17 +53,10 @@ class CompiledModel:
             np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
             for name in ("embeddings", "outputs", "encoder_positions", "decoder_positions")
         )
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        threads = int(os.environ.get("OMP_NUM_THREADS") or min(cores, _MOST_THREADS))
-        # One turn is soonest done by all threads together, and many by a thread for each batch.
-        self._lanes = threads if for_batches else 1
+        self._lanes, threads = lanes_and_threads(for_batches)
         self._pool = ThreadPoolExecutor(self._lanes, "model")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads // self._lanes
-        options.add_session_config_entry("session.force_spinning_stop", "1")
         self._encoder, self._decoder = (
-            onnxruntime.InferenceSession(folder / f"{name}.onnx", options, ["CPUExecutionProvider"])
-            for name in ("encoder", "decoder")
+            session(folder / f"{name}.onnx", threads) for name in ("encoder", "decoder")
         )
         self._inputs = [each.name for each in self._decoder.get_inputs()]
 
@@ -105,7 +112,7 @@ class CompiledModel:
 
 
 def compiled(checkpoint: Checkpoint, backbone: str, cache: Path) -> Path | None:
-    """Return the folder of a checkpoint's compiled model, or None if it is no T5."""
+    """Return the folder of a checkpoint's compiled model, or None if it is no T5 or Llama."""
     folder = cache / f"{checkpoint.digest}-{_FORMAT}"
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):

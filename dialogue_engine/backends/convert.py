@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 from tqdm import tqdm
 
+from dialogue_engine.backends.causal_compiled import GRAPH
 from dialogue_engine.backends.checkpoint import Checkpoint
 from dialogue_engine.backends.limits import MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS
 from dialogue_engine.errors import InputError
@@ -19,9 +21,9 @@ _BLOCK = 128
 
 
 def convert(checkpoint: Checkpoint, backbone: str, target: Path) -> None:
-    """The folder stays empty for a model that is no T5."""
+    """The folder stays empty for a model that is no T5 or Llama."""
     steps = tqdm(total=3, desc="Preparing the model (first use only)", unit="step")
-    from dialogue_engine.backends import graphs
+    from dialogue_engine.backends import causal_graph, graphs
     from dialogue_engine.backends.weights import load_merged
 
     steps.update()
@@ -34,6 +36,11 @@ def convert(checkpoint: Checkpoint, backbone: str, target: Path) -> None:
             _write_in_8_bits(graphs.encoder(model), draft / "encoder.onnx")
             _write_in_8_bits(graphs.decoder(model), draft / "decoder.onnx")
             _write_tables(model, draft)
+        elif causal_graph.can_compile(model.config):
+            onnx.save(causal_graph.llama(model), draft / GRAPH, save_as_external_data=True)
+            np.save(draft / "embeddings.npy", model.model.embed_tokens.weight.detach().half())
+        if any(draft.iterdir()):
+            model.config.to_json_file(draft / "config.json", use_diff=False)
             tokenizer.backend_tokenizer.save(str(draft / "tokenizer.json"))
         draft.rename(target)
     steps.update()
@@ -51,7 +58,6 @@ def _write_in_8_bits(graph: Any, path: Path) -> None:
 
 
 def _write_tables(model: Any, folder: Path) -> None:
-    model.config.to_json_file(folder / "config.json", use_diff=False)
     tables = {"embeddings": model.shared.weight, "outputs": model.lm_head.weight}
     for name, longest in (("encoder", MAX_INPUT_TOKENS), ("decoder", MAX_OUTPUT_TOKENS)):
         attention = getattr(model, name).block[0].layer[0].SelfAttention

@@ -10,17 +10,16 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-_ORT = "com.microsoft"
-ACTIVATIONS = {"gelu_new": ("FastGelu", _ORT), "relu": ("Relu", "")}
+ORT = "com.microsoft"
+ACTIVATIONS = {"gelu_new": ("FastGelu", ORT), "relu": ("Relu", "")}
 
 _LIKELIEST, _SHORTLIST = "likeliest", 4
 
 
-class _Graph:
+class Graph:
     """Values go by name. Each method adds nodes and returns the name of their result."""
 
-    def __init__(self, config: Any, is_wide: bool) -> None:
-        self._config, self._is_wide = config, is_wide
+    def __init__(self) -> None:
         self._nodes: list[onnx.NodeProto] = []
         self._weights: list[TensorProto] = []
 
@@ -33,6 +32,31 @@ class _Graph:
         name = f"weight{len(self._weights)}"
         self._weights.append(numpy_helper.from_array(tensor.detach().numpy(), name))
         return name
+
+    def name(self, x: str, name: str) -> None:
+        self._nodes.append(helper.make_node("Identity", [x], [name]))
+
+    def norm(self, x: str, layer: Any) -> str:
+        weight, epsilon = self.weight(layer.weight), layer.variance_epsilon
+        return self.op("SimplifiedLayerNormalization", x, weight, epsilon=epsilon)
+
+    def model(
+        self, inputs: list[str], outputs: list[str], types: dict[str, Any]
+    ) -> onnx.ModelProto:
+        """What has no other type is float."""
+        given, made = (
+            [helper.make_tensor_value_info(n, types.get(n, TensorProto.FLOAT), None) for n in names]
+            for names in (inputs, outputs)
+        )
+        graph = helper.make_graph(self._nodes, "model", given, made, self._weights)
+        sets = [helper.make_opsetid("", 21), helper.make_opsetid(ORT, 1)]
+        return helper.make_model(graph, opset_imports=sets, ir_version=10)
+
+
+class _T5(Graph):
+    def __init__(self, config: Any, is_wide: bool) -> None:
+        super().__init__()
+        self._config, self._is_wide = config, is_wide
 
     def linear(self, x: str, layer: Any) -> str:
         return self.op("MatMul", x, self.weight(layer.weight.T))
@@ -48,16 +72,12 @@ class _Graph:
             # Seven bits, as eight can overflow on a processor without VNNI.
             scales = layer.weight.abs().amax(1).clamp(min=1e-12) / 64
             weights = self.weight((layer.weight.T / scales).round().to(torch.int8))
-            product = self.op("DynamicQuantizeMatMul", x, weights, self.weight(scales), domain=_ORT)
+            product = self.op("DynamicQuantizeMatMul", x, weights, self.weight(scales), domain=ORT)
             results.append(self.op("Mul", product, size))
         return results
 
-    def norm(self, x: str, layer: Any) -> str:
-        weight, epsilon = self.weight(layer.weight), layer.variance_epsilon
-        return self.op("SimplifiedLayerNormalization", x, weight, epsilon=epsilon)
-
     def attend(self, x: str, layer: Any, *inputs: str, outputs: tuple[str, ...] = ()) -> str:
-        about = {"domain": _ORT, "num_heads": self._config.num_heads, "scale": 1.0}
+        about = {"domain": ORT, "num_heads": self._config.num_heads, "scale": 1.0}
         heard = self.op("MultiHeadAttention", *inputs, outputs=outputs, **about)
         return self.op("Add", x, self.linear(heard, layer.o))
 
@@ -76,32 +96,21 @@ class _Graph:
         hidden = self.op("Mul", hidden, *gates) if gates else hidden
         return self.op("Add", x, self.linear(hidden, layer.wo))
 
-    def model(self, inputs: list[str], outputs: list[str]) -> onnx.ModelProto:
-        graph = helper.make_graph(
-            self._nodes,
-            "t5",
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in inputs],
-            [helper.make_tensor_value_info(name, _type(name), None) for name in outputs],
-            self._weights,
-        )
-        sets = [helper.make_opsetid("", 21), helper.make_opsetid(_ORT, 1)]
-        return helper.make_model(graph, opset_imports=sets, ir_version=10)
-
 
 def encoder(t5: Any) -> onnx.ModelProto:
     """It gives the keys and the values that each of the decoder's layers attends to."""
-    graph, x = _Graph(t5.config, is_wide=True), "tokens"
+    graph, x = _T5(t5.config, is_wide=True), "tokens"
     for block in t5.encoder.block:
         x = graph.feed_forward(graph.attend_to_self(x, block.layer[0]), block.layer[1])
     x = graph.norm(x, t5.encoder.final_layer_norm)
     layers = (block.layer[1].EncDecAttention for block in t5.decoder.block)
     sources = graph.spread(x, *(each for layer in layers for each in (layer.k, layer.v)))
-    return graph.model(["tokens", "positions"], sources)
+    return graph.model(["tokens", "positions"], sources, {})
 
 
 def decoder(t5: Any) -> onnx.ModelProto:
     """It gives its last state, the likeliest next tokens, and each layer's past with this step."""
-    graph, x, sources, pasts = _Graph(t5.config, is_wide=False), "tokens", [], []
+    graph, x, sources, pasts = _T5(t5.config, is_wide=False), "tokens", [], []
     for number, block in enumerate(t5.decoder.block):
         own, across, feeding = block.layer
         sources += [f"source_keys{number}", f"source_values{number}"]
@@ -115,8 +124,5 @@ def decoder(t5: Any) -> onnx.ModelProto:
     shortlist = graph.weight(torch.tensor([_SHORTLIST]))
     graph.op("TopK", graph.linear(x, t5.lm_head), shortlist, outputs=(_LIKELIEST,))
     inputs = ["tokens", "positions", "padding", *sources, *pasts]
-    return graph.model(inputs, [x, _LIKELIEST, *(f"next_{name}" for name in pasts)])
-
-
-def _type(output: str) -> int:
-    return int(TensorProto.INT64 if output == _LIKELIEST else TensorProto.FLOAT)
+    outputs = [x, _LIKELIEST, *(f"next_{name}" for name in pasts)]
+    return graph.model(inputs, outputs, {_LIKELIEST: TensorProto.INT64})

@@ -9,16 +9,18 @@ from typing import Literal
 
 from cachetools import LRUCache
 
+from dialogue_engine.backends.causal import LineWriter
 from dialogue_engine.backends.checkpoint import CARD, Checkpoint
 from dialogue_engine.errors import InputError
 
 # Texts in, one text out for each.
 Generate = Callable[[Sequence[str]], list[str]]
+Model = Generate | LineWriter
 Runtime = Literal["auto", "onnxruntime", "transformers"]
 
 MODELS_IN_MEMORY = 6
 
-_loaded: LRUCache[object, Generate] = LRUCache(MODELS_IN_MEMORY)
+_loaded: LRUCache[object, Model] = LRUCache(MODELS_IN_MEMORY)
 _keeping = threading.Lock()
 _loading: dict[object, threading.Lock] = {}
 
@@ -55,12 +57,12 @@ class ModelStore:
     def holds(self, folder: Path) -> bool:
         return _key(self, folder) in _loaded
 
-    def load(self, folder: Path) -> Generate:
+    def load(self, folder: Path) -> Model:
         """Return a checkpoint's model. Each is loaded once, whichever thread asks first."""
         key = _key(self, folder)
         with _loading.setdefault((self, folder), threading.Lock()):
             with _keeping:
-                model: Generate | None = _loaded.get(key)
+                model: Model | None = _loaded.get(key)
             if model is None:
                 model = _load(self, folder)
                 with _keeping:
@@ -79,15 +81,21 @@ def _key(store: ModelStore, folder: Path) -> tuple[ModelStore, Path, int]:
     return store, folder, (folder / CARD).stat().st_mtime_ns
 
 
-def _load(store: ModelStore, folder: Path) -> Generate:
+def _load(store: ModelStore, folder: Path) -> Model:
     checkpoint = Checkpoint(folder)
     backbone = store.backbone(checkpoint.card.backbone)
     # Imported here because PyTorch takes seconds to load, and the CPU runtime has no use for it.
     if not checkpoint.card.labels and store.runtime_name() == "onnxruntime":
+        from dialogue_engine.backends.causal_compiled import GRAPH, compiled_writer
         from dialogue_engine.backends.compiled import CompiledModel, compiled
 
         if ready := compiled(checkpoint, backbone, store.cache):
-            return CompiledModel(ready, store.for_batches)
+            load = compiled_writer if (ready / GRAPH).exists() else CompiledModel
+            return load(ready, store.for_batches)
+    from dialogue_engine.backends.causal_reference import reference_writer
     from dialogue_engine.backends.reference import ReferenceModel
+    from dialogue_engine.backends.weights import is_causal
 
+    if not checkpoint.card.labels and is_causal(checkpoint.source(backbone)):
+        return reference_writer(checkpoint, backbone)
     return ReferenceModel(checkpoint, backbone)

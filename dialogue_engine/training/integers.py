@@ -1,14 +1,10 @@
 """Frozen layers that multiply in 8-bit integers, which a processor does twice as fast as floats."""
 
-import math
-from functools import cache
 from typing import Any
 
 import torch
 
-_ROTATED_TOGETHER = 32
-# Seven bits for weights, as eight can overflow on a processor without VNNI.
-_LARGEST_WEIGHT, _LARGEST_INPUT, _ZERO = 63, 127, 128
+from dialogue_engine.backends.rounding import LARGEST_INPUT, ZERO, rotated, rounded
 
 
 def is_supported() -> bool:
@@ -23,36 +19,20 @@ def use_integers(model: Any) -> None:
                 setattr(parent, name, _IntegerLinear(layer))
 
 
-@cache
-def hadamard(size: int) -> torch.Tensor:
-    matrix = torch.ones(1, 1)
-    while len(matrix) < size:
-        matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
-    return matrix / math.sqrt(size)
-
-
-def _rotated(rows: torch.Tensor) -> torch.Tensor:
-    """Spread each outlier over its neighbours. Rotating both factors leaves their product alone."""
-    size = math.gcd(rows.shape[-1], _ROTATED_TOGETHER)
-    return (rows.reshape(-1, size) @ hadamard(size)).view(-1, rows.shape[-1])
-
-
 class _Matrix:
     def __init__(self, weight: torch.Tensor) -> None:
-        weight = _rotated(weight)
-        self._scales = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST_WEIGHT
+        whole, self._scales = rounded(weight)
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
-        whole = (weight / self._scales[:, None]).round().to(torch.int8)
         self._packed = torch.ops.onednn.qlinear_prepack(whole, None)
 
     def times(self, x: torch.Tensor) -> torch.Tensor:
-        rows = _rotated(x)
+        rows = rotated(x)
         largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-        scales = largest.clamp_(min=1e-20) / _LARGEST_INPUT
-        whole = rows.div_(scales).add_(_ZERO + 0.5).to(torch.uint8)
+        scales = largest.clamp_(min=1e-20) / LARGEST_INPUT
+        whole = rows.div_(scales).add_(ZERO + 0.5).to(torch.uint8)
         weight = self._packed, self._scales, self._zeros
         product: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
-            whole, 1.0, _ZERO, *weight, None, 1.0, 0, torch.float32, "none", [], ""
+            whole, 1.0, ZERO, *weight, None, 1.0, 0, torch.float32, "none", [], ""
         )
         return product.mul_(scales).view(*x.shape[:-1], -1)
 

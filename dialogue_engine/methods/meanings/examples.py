@@ -228,7 +228,9 @@ def _branch(run: _Run, speller: Speller, random: Random) -> tuple[str, Example] 
             meaning = tuple(item for item in meaning if item.verb != MENTION)
         line = speller.line(meaning) + END_OF_LINE
         # Asking for a value that is out of sight would teach making values up.
-        is_fair = turn.context.turn.meaning or all(is_supported(i, seen, run.source) for i in meaning)
+        is_fair = turn.context.turn.meaning or all(
+            is_supported(i, seen, run.source) for i in meaning
+        )
         if not is_fair:
             break
         if turn.known is Known.NOTHING or (turn.known is Known.VALUES and not meaning):

@@ -79,7 +79,9 @@ class Scene:
             earlier = [self._any(service, each) for each in details[: details.index(slot)]]
             self._say(Item(service, "book"), *self._naming(service, row), *earlier)
         else:
-            self._say(Item(service, MENTION), *(i for i in self._wish(service, row) if i.slot != slot))
+            self._say(
+                Item(service, MENTION), *(i for i in self._wish(service, row) if i.slot != slot)
+            )
         if self._question() != Act(service, "request", slot):
             *before, last = self._history
             context = Context(tuple(before), last).having(acts=(Act(service, "request", slot),))
@@ -111,7 +113,9 @@ class Scene:
             if waves_off and slot in self._pack.service(service).narrow:
                 self._say(Item(service, "any", slot))
             elif slot:
-                self._say(Item(service, "=", slot, row[slot]) if slot in row else self._any(service, slot))
+                self._say(
+                    Item(service, "=", slot, row[slot]) if slot in row else self._any(service, slot)
+                )
 
     def _say(self, *meaning: Item) -> None:
         context = Context(self._history, Turn("", is_context=True), self._id)
