@@ -1,6 +1,6 @@
 """The one chain of checks on what a tracker has heard. A check drops a value; it never adds one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rapidfuzz import fuzz
 
@@ -8,11 +8,12 @@ from dialogue_engine import constraints as typed
 from dialogue_engine import state as states
 from dialogue_engine.acts import Act, general
 from dialogue_engine.context import Context
-from dialogue_engine.dialogue import Finding
+from dialogue_engine.dialogue import Finding, Turn
 from dialogue_engine.language.replies import hedges
 from dialogue_engine.language.words import words
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.reading import read_value
+from dialogue_engine.state import State
 from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise
 
 Check = Callable[[Context, Pack, str, str, str], bool]
@@ -74,6 +75,20 @@ def checked(context: Context, pack: Pack) -> Context:
         user_acts=tuple(kept),
         findings=tuple(findings),
     )
+
+
+def unchecked(turns: Sequence[Turn]) -> list[State]:
+    """Return each turn's state with the dropped values put back, until their slots next change."""
+    dropped: dict[tuple[str, str], str] = {}
+    found, before = [], State()
+    for turn in turns:
+        state = before if turn.state is None else turn.state
+        for service, slot, _ in states.changes(before, state):
+            dropped.pop((service, slot), None)
+        dropped |= {(f.service, f.slot): f.value for f in turn.findings if f.check in CHECKS}
+        found.append(states.update(state, ((*place, value) for place, value in dropped.items())))
+        before = state
+    return found
 
 
 def _first_failed(context: Context, pack: Pack, service: str, slot: str, text: str) -> str:

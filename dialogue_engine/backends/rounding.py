@@ -18,18 +18,14 @@ _ROTATED_TOGETHER = 32
 
 @cache
 def rotation(width: int) -> torch.Tensor:
-    """Return the matrix that each block of a row of this width is multiplied by."""
+    """Return the symmetric matrix that each block of a row of this width is multiplied by."""
     size = math.gcd(width, _ROTATED_TOGETHER)
     return torch.tensor(scipy.linalg.hadamard(size) / math.sqrt(size), dtype=torch.float32)
 
 
-def rotated(rows: torch.Tensor) -> torch.Tensor:
-    matrix = rotation(rows.shape[-1])
-    return (rows.reshape(-1, len(matrix)) @ matrix).view(-1, rows.shape[-1])
-
-
 def rounded(weight: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     """Return a weight's rotated rows as integers, and the scale of each."""
-    weight = rotated(weight)
+    matrix = rotation(weight.shape[1])
+    weight = (weight.reshape(-1, len(matrix)) @ matrix).view(weight.shape)
     scales = weight.abs().amax(1).clamp(min=1e-12) / LARGEST_WEIGHT
     return (weight / scales[:, None]).round().to(torch.int8), scales

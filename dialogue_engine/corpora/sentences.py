@@ -16,6 +16,7 @@ from dialogue_engine.meaning import Item, spell
 from dialogue_engine.schema import Service, Slot
 from dialogue_engine.values import words
 
+LAYOUT = "Single utterances"
 _CREDIT = (
     "Restaurants-8k: Coope et al. 2020. NLU++: Casanueva et al. 2022. Both CC BY 4.0. "
     "CLINC150: Larson et al. 2019. CC BY 3.0. Meanings are derived from their labels by rule."
@@ -109,7 +110,7 @@ def read(files: Files) -> Corpus | None:
         name: Service(name, tuple(Slot(*slot) for slot in slots.items()))
         for name, slots in _SLOTS.items()
     }
-    return Corpus("Single utterances", "other", schema, dialogues, _CREDIT)
+    return Corpus(LAYOUT, "other", schema, dialogues, _CREDIT)
 
 
 def _restaurants(files: Files) -> Iterator[Dialogue]:
@@ -119,9 +120,7 @@ def _restaurants(files: Files) -> Iterator[Dialogue]:
         for number, call in enumerate(files.json(path, list[_Call]) if path else ()):
             text = call.user_input.get("text", "")
             labels = sorted(call.labels, key=lambda label: label.value_span.start_index)
-            spans = {
-                x.slot: text[x.value_span.start_index : x.value_span.end_index] for x in labels
-            }
+            spans = {label.slot: _span(text, label) for label in labels}
             values = {s: _party(v) if s == "people" else v.strip(" .,?!") for s, v in spans.items()}
             if text.strip() and all(values.values()) and len(values) == len(labels):
                 asked = (_QUESTIONS.get(s, "") for s in call.context.get("requestedSlots", ()))
@@ -133,6 +132,13 @@ def _restaurants(files: Files) -> Iterator[Dialogue]:
             turns = [Turn("", response=question, is_context=True)] if question else []
             turns.append(_informing(text, RESTAURANT, values))
             yield Dialogue(f"restaurants-{number}", tuple(turns), split)
+
+
+def _span(text: str, label: _Label) -> str:
+    """Many a time's span stops short of its "pm"."""
+    start, end = label.value_span.start_index, label.value_span.end_index
+    half = re.match(r"(?i) ?[ap]\.?m\b", text[end:]) if label.slot == "time" else None
+    return text[start:end] + (half[0] if half else "")
 
 
 def _party(span: str) -> str:

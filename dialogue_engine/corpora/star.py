@@ -20,8 +20,9 @@ from dialogue_engine.files import Files
 from dialogue_engine.language.words import NUMBER_WORDS
 from dialogue_engine.schema import Service, Slot
 from dialogue_engine.state import State
-from dialogue_engine.values import ALTERNATIVE, words
+from dialogue_engine.values import ALTERNATIVE, SWITCHES, words
 
+LAYOUT = "STAR"
 _CREDIT = "STAR: Mosig et al. 2020. MIT licence. States are derived from its queries by rule."
 # STAR has no splits. Whole tasks are set aside, so that dev measures services never seen.
 DEV_TASKS = ("apartment_search", "meeting_schedule", "party_rsvp")
@@ -90,7 +91,7 @@ def read(files: Files) -> Corpus | None:
         if len(tasks) == 1 and tasks[0] in schema and (turns := _turns(source, schema[tasks[0]])):
             key = PurePosixPath(path).stem
             dialogues.append(Dialogue(key, turns, "dev" if tasks[0] in DEV_TASKS else "train"))
-    return Corpus("STAR", "other", schema, dialogues, _CREDIT)
+    return Corpus(LAYOUT, "other", schema, dialogues, _CREDIT)
 
 
 def _service(name: str, api: _Api) -> Service:
@@ -130,8 +131,17 @@ def _turns(source: _Dialogue, service: Service) -> tuple[Turn, ...]:
         state = states.update(state, [(service.name, *change) for change in changed.items()])
         # That a turn adds nothing is known only before a query whose values were all found.
         is_known = bool(changed) or (is_whole and bool(queried) and at < queried[-1].turns)
+        is_known = is_known and not _has_more(said[at], service, state)
         turns.append(Turn(said[at], state=state, response=replies[at], is_context=not is_known))
     return tuple(turns) if state else ()
+
+
+def _has_more(text: str, service: Service, state: State) -> bool:
+    """Whether a turn has a number or a listed value that the state lacks, as no query took it."""
+    held = " ".join(state.get(service.name, {}).values()).lower()
+    listed = {v.lower() for slot in service.slots for v in slot.possible_values} - SWITCHES
+    said = [value for value in listed if re.search(rf"\b{re.escape(value)}\b", text.lower())]
+    return any(value not in held for value in (*said, *re.findall(r"[1-9]\d*", text)))
 
 
 def _queried(event: _Event, service: Service, turns: int) -> Iterator[_Queried]:

@@ -3,8 +3,11 @@
 from typing import Any
 
 import torch
+from peft.tuners import lora
 
-from dialogue_engine.backends.rounding import LARGEST_INPUT, ZERO, rotated, rounded
+from dialogue_engine.backends.rounding import LARGEST_INPUT, ZERO, rotation, rounded
+
+_ADAPTER = "default"
 
 
 def is_supported() -> bool:
@@ -12,11 +15,14 @@ def is_supported() -> bool:
 
 
 def use_integers(model: Any) -> None:
-    """Replace each frozen linear layer of a model."""
-    for parent in list(model.modules()):
-        for name, layer in parent.named_children():
-            if type(layer) is torch.nn.Linear and not layer.weight.requires_grad:
-                setattr(parent, name, _IntegerLinear(layer))
+    """Replace each frozen linear layer of a model. The weights to train keep their names."""
+    for name, layer in list(model.named_children()):
+        if isinstance(layer, lora.Linear) and not layer.lora_variant:
+            setattr(model, name, _IntegerLinear(layer.base_layer, layer))
+        elif type(layer) is torch.nn.Linear and not layer.weight.requires_grad:
+            setattr(model, name, _IntegerLinear(layer))
+        else:
+            use_integers(layer)
 
 
 class _Matrix:
@@ -26,7 +32,10 @@ class _Matrix:
         self._packed = torch.ops.onednn.qlinear_prepack(whole, None)
 
     def times(self, x: torch.Tensor) -> torch.Tensor:
-        rows = rotated(x)
+        matrix = rotation(x.shape[-1])
+        # oneDNN multiplies such narrow blocks in half of MKL's time.
+        blocks = x.reshape(-1, len(matrix))
+        rows = torch.ops.mkldnn._linear_pointwise(blocks, matrix, None, "none", [], "").view_as(x)
         largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
         scales = largest.clamp_(min=1e-20) / LARGEST_INPUT
         whole = rows.div_(scales).add_(ZERO + 0.5).to(torch.uint8)
@@ -34,17 +43,25 @@ class _Matrix:
         product: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
             whole, 1.0, ZERO, *weight, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        return product.mul_(scales).view(*x.shape[:-1], -1)
+        return product.mul_(scales)
 
 
 class _IntegerLinear(torch.nn.Module):
-    def __init__(self, layer: torch.nn.Linear) -> None:
+    def __init__(self, layer: Any, adapted: Any = None) -> None:
         super().__init__()
         self.bias = layer.bias
         self.onward, self.back = _Matrix(layer.weight), _Matrix(layer.weight.T)
+        self.lora_A, self.lora_B = adapted and adapted.lora_A, adapted and adapted.lora_B
+        self._scale = adapted and adapted.scaling[_ADAPTER]
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        product: torch.Tensor = _Product.apply(x, self)  # type: ignore[no-untyped-call]
+        rows = x.flatten(end_dim=-2)
+        product: torch.Tensor = _Product.apply(rows, self)  # type: ignore[no-untyped-call]
+        if self.lora_A is not None:
+            # In place, which saves PEFT's three passes over the result.
+            narrow = self.lora_A[_ADAPTER](rows) * self._scale
+            product.addmm_(narrow, self.lora_B[_ADAPTER].weight.T)
+        product = product.view(*x.shape[:-1], -1)
         return product if self.bias is None else product + self.bias
 
 

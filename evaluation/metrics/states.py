@@ -2,12 +2,13 @@
 
 from collections import Counter
 
+from dialogue_engine.checks import unchecked
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.schema import NO_INTENT
 from evaluation.metrics.bootstrap import Counts, ratio
 from evaluation.metrics.classes import OUTCOMES, Classes, count_classes
-from evaluation.metrics.errors import Comparison
-from evaluation.metrics.scoring import Breakdown, Scores, Scoring, is_state_right
+from evaluation.metrics.errors import Comparison, compare
+from evaluation.metrics.scoring import Breakdown, Pair, Scores, Scoring, is_state_right
 
 # Later turns are few, so they share a row.
 _LAST_TURN_NUMBER = 12
@@ -15,6 +16,7 @@ _LAST_TURN_NUMBER = 12
 
 def score(scoring: Scoring, scores: Scores) -> None:
     if reason := scoring.lacks("state", "states"):
+        scores.skip(reason, "raw_joint_goal_accuracy")
         scores.skip(reason, "joint_goal_accuracy", "slot_accuracy", "slot_f1", "domain_f1")
         return
     slots = max(1, sum(len(service.state_slots) for service in scoring.schema.values()))
@@ -29,10 +31,12 @@ def score(scoring: Scoring, scores: Scores) -> None:
                     own["turns", group] += 1
                     own["right", group] += is_right
                 _count_slots(own, found, slots)
+        own["raw right"] = _right_unchecked(pair, comparisons)
     totals, dialogues = scoring.resampler.totals(counts), sum(map(bool, counts))
     by_slot, by_domain = Classes(totals, "slot"), Classes(totals, "domain")
     accuracies = {
         "joint_goal_accuracy": ratio(totals["right", "all"], totals["turns", "all"]),
+        "raw_joint_goal_accuracy": ratio(totals["raw right"], totals["turns", "all"]),
         "slot_accuracy": ratio(totals["slots right"], slots * totals["turns", "all"]),
     }
     scores.add(accuracies, dialogues)
@@ -49,6 +53,20 @@ def score(scoring: Scoring, scores: Scores) -> None:
         for n in range(1, _LAST_TURN_NUMBER + 1)
         if totals["turns", n][0]
     }
+
+
+def _right_unchecked(pair: Pair, comparisons: list[Comparison | None]) -> int:
+    turns = [turn for _, turn in pair.turns()]
+    if any(turn.findings for turn in turns):
+        comparisons = [
+            found and compare(gold.state or {}, state)
+            for gold, state, found in zip(
+                pair.gold.turns, unchecked(turns), comparisons, strict=True
+            )
+        ]
+    return sum(
+        is_state_right(t, found) for t, found in zip(turns, comparisons, strict=True) if found
+    )
 
 
 def _count_slots(counts: Counts, found: Comparison, slots: int) -> None:

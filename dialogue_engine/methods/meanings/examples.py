@@ -30,7 +30,7 @@ _SHARES = {
     "asides": 0.03,
 }
 _EPOCH_TURNS = 10_000
-_TURNS_A_TREE = 20
+_TURNS_A_TREE = 16
 _LONGEST_RUN = 4
 # How often a run starts at a turn that sets no value, compared with one that does.
 _EMPTY_START = 0.3
@@ -78,8 +78,12 @@ def _hosted(
     dialogue: Dialogue, source: TrainingSet, hosts: list[tuple[Pack, str]], random: Random
 ) -> tuple[Dialogue, TrainingSet]:
     pack, service = random.choice(hosts)
-    moved = random.random() < _HOSTED and hosted(dialogue, source.pack.schema, pack, service)
-    return (moved, TrainingSet([], pack, source.family)) if moved else (dialogue, source)
+    if random.random() < _HOSTED:
+        moved = hosted(dialogue, source.pack.schema, pack, service)
+        # Without a value, it may be about a column that its labels know nothing of.
+        if moved.turns[-1].state:
+            return moved, TrainingSet([], pack, source.family)
+    return dialogue, source
 
 
 def _kind(dialogue: Dialogue, source: TrainingSet) -> str:
@@ -182,7 +186,7 @@ def _trees(runs: list[_Run], random: Random) -> Iterator[Example]:
             )
         )
         total = sum(len(run.turns) for run in group)
-        size, count = total / max(1, round(total / _TURNS_A_TREE / (1.5 if is_wide else 1))), 0
+        size, count = total / max(1, round(total / _TURNS_A_TREE)), 0
         trees: dict[int, list[_Run]] = defaultdict(list)
         for run in group:
             trees[int(count / size)].append(run)

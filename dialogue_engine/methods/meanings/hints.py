@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from rapidfuzz import fuzz, process
 
+from dialogue_engine.methods.meanings.lines import plain
 from dialogue_engine.packs.pack import LIST_SEPARATOR, Pack
 from dialogue_engine.state import Triple
 from dialogue_engine.values import words
@@ -48,6 +49,8 @@ class _Index:
     def __init__(self, pack: Pack) -> None:
         unlisted, ordinary = [], set(words(" ".join(pack.schema)))
         for service in pack.schema.values():
+            about = (f"{plain(slot.name)} {slot.description}" for slot in service.slots)
+            ordinary.update(words(" ".join((service.description, *about))))
             for slot in wished_slots(pack, service.name):
                 values = known_values(pack, service.name, slot)
                 if len(values) <= MOST_LISTED and slot != pack.key(service.name):
@@ -58,14 +61,15 @@ class _Index:
         for held in unlisted:
             for word in _telling(held[2]):
                 holders[word].append(held)
-        self._ordinary = ordinary
+        self._ordinary = ordinary | {word.removesuffix("s") for word in ordinary}
+        self._slot_names = " ".join(plain(s) for each in pack.schema.values() for s in each.slot)
         self._holders, self._words = dict(holders), list(holders)
         self._weights = {word: len(word) / len(held) ** 0.5 for word, held in holders.items()}
 
     def find(self, text: str, services: Sequence[str]) -> list[Triple]:
         said = _telling(text)
         heard = {word: 1.0 for word in said if word in self._holders}
-        unknown = [w for w in said if len(w) >= _SHORTEST_MISSPELT and w not in heard]
+        unknown = [w for w in said if w not in heard and self._may_be_misspelt(w)]
         if unknown and self._words:
             near = process.cdist(unknown, self._words, scorer=fuzz.ratio, score_cutoff=_ALIKE)
             best = near.max(0)
@@ -80,13 +84,20 @@ class _Index:
         shares = {held: score / self._weight(held[2]) for held, score in scores.items()}
         for held in sorted(scores, key=lambda held: (-scores[held] * shares[held], held)):
             own = heard.keys() & _telling(held[2])
-            is_telling = shares[held] >= _LEAST_SHARE and not own <= explained | self._ordinary
+            is_whole = len(own) == len(_telling(held[2]))
+            is_new = not own <= explained and (is_whole or not own <= explained | self._ordinary)
+            is_telling = shares[held] >= _LEAST_SHARE and is_new
             if is_telling or any(held[2] == other[2] for other in found):
                 found.append(held)
                 # A value that is said whole leaves its words to no other.
-                explained |= own if len(own) == len(_telling(held[2])) else set()
+                explained |= own if is_whole else set()
         best_values = list(dict.fromkeys(value for _, _, value in found))[:_MOST_HINTS]
         return [held for held in found if held[2] in best_values]
+
+    def _may_be_misspelt(self, word: str) -> bool:
+        """A word of the schema's own, such as "price", is no slip for "prince"."""
+        is_ordinary = word in self._ordinary or word in self._slot_names
+        return len(word) >= _SHORTEST_MISSPELT and not is_ordinary
 
     def _weight(self, value: str) -> float:
         return sum(self._weights[word] for word in _telling(value))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from dialogue_engine import state as states
 from dialogue_engine.acts import Act
 from dialogue_engine.corpora.sentences import RESTAURANT
 from dialogue_engine.dialogue import Dialogue, Turn
@@ -31,8 +32,8 @@ def slots_for(pack: Pack, service: str) -> dict[str, str]:
     return {theirs: ours for theirs, ours in found.items() if ours}
 
 
-def hosted(dialogue: Dialogue, schema: Schema, pack: Pack, service: str) -> Dialogue | None:
-    """Return a caller's sentence as said to that service, or None if it gives it no value."""
+def hosted(dialogue: Dialogue, schema: Schema, pack: Pack, service: str) -> Dialogue:
+    """Return a caller's sentence as said to that service."""
     *before, turn = dialogue.turns
     names = slots_for(pack, service)
     meaning = [
@@ -40,10 +41,8 @@ def hosted(dialogue: Dialogue, schema: Schema, pack: Pack, service: str) -> Dial
         for item in parse(turn.meaning or "", schema)
         if item.service == RESTAURANT and item.slot in names
     ]
-    if not meaning:
-        return None
-    given = (turn.state or {})[RESTAURANT]
-    state = {service: {ours: given[theirs] for theirs, ours in names.items() if theirs in given}}
+    given = (turn.state or {}).get(RESTAURANT, {})
+    state = states.build((service, ours, given.get(theirs, "")) for theirs, ours in names.items())
     opening = Turn(
         "I'd like to book a table at a restaurant.",
         user_acts=(Act(service, "inform"),),
