@@ -30,7 +30,7 @@ _SHARES = {
     "asides": 0.03,
 }
 _EPOCH_TURNS = 10_000
-_TURNS_A_TREE = 16
+_TURNS_A_TREE = 19
 _LONGEST_RUN = 4
 # How often a run starts at a turn that sets no value, compared with one that does.
 _EMPTY_START = 0.3

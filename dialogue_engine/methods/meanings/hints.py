@@ -20,7 +20,7 @@ _ALIKE = 82
 _SHORTEST_WORD, _SHORTEST_MISSPELT = 3, 5
 # Of a value's letters, weighed by how rare its words are, the message must hold this share.
 _LEAST_SHARE = 0.35
-_FILLERS = frozenset("the and for with from that this you our all one not any".split())
+_FILLERS = frozenset("the and for with from that this you our all one not any place".split())
 _UNNAMED_KINDS = ("time", "date", "number", "money", "stock", "description", "bookkeeping", "place")
 
 
@@ -84,19 +84,17 @@ class _Index:
         shares = {held: score / self._weight(held[2]) for held, score in scores.items()}
         for held in sorted(scores, key=lambda held: (-scores[held] * shares[held], held)):
             own = heard.keys() & _telling(held[2])
-            is_whole = len(own) == len(_telling(held[2]))
-            is_new = not own <= explained and (is_whole or not own <= explained | self._ordinary)
-            is_telling = shares[held] >= _LEAST_SHARE and is_new
+            is_telling = shares[held] >= _LEAST_SHARE and not own <= explained | self._ordinary
             if is_telling or any(held[2] == other[2] for other in found):
                 found.append(held)
                 # A value that is said whole leaves its words to no other.
-                explained |= own if is_whole else set()
+                explained |= own if len(own) == len(_telling(held[2])) else set()
         best_values = list(dict.fromkeys(value for _, _, value in found))[:_MOST_HINTS]
         return [held for held in found if held[2] in best_values]
 
     def _may_be_misspelt(self, word: str) -> bool:
         """A word of the schema's own, such as "price", is no slip for "prince"."""
-        is_ordinary = word in self._ordinary or word in self._slot_names
+        is_ordinary = word in self._ordinary or word[:_SHORTEST_MISSPELT] in self._slot_names
         return len(word) >= _SHORTEST_MISSPELT and not is_ordinary
 
     def _weight(self, value: str) -> float:
