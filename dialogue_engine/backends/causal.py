@@ -27,8 +27,11 @@ _MEMORY = 4096
 _TOGETHER = 8
 _READ_AT_ONCE = 256
 _CACHED_BYTES = 300_000_000
-# What the first bytes of a character decode to.
-_UNFINISHED = "\ufffd"
+
+
+def literal(text: str) -> str:
+    """Return a pattern for a text. A token can stop within a character, which decodes to U+FFFD."""
+    return "".join(regex.escape(c) if c.isascii() else rf"(?:{c}|\ufffd\Z)" for c in text)
 
 
 class Prompt(NamedTuple):
@@ -183,7 +186,7 @@ class LineWriter:
         """Add the likeliest token that keeps the line valid."""
         for token in _likeliest_first(logits):
             text = self._tokenizer.decode([*draft.tokens, token])
-            is_valid = draft.prompt.valid.fullmatch(text.removesuffix(_UNFINISHED), partial=True)
+            is_valid = draft.prompt.valid.fullmatch(text, partial=True)
             if is_valid and token not in self._special:
                 draft.tokens.append(token)
                 draft.text = text

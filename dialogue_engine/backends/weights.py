@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub.utils.tqdm import enable_progress_bars
 from peft import PeftModel
 from transformers import (
     AutoConfig,
@@ -23,6 +24,8 @@ from dialogue_engine.errors import InputError
 # transformers warns at every load of flan-t5 that its output layer is its own, as it should be.
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
+# That also hid the size and progress of a download.
+enable_progress_bars()
 
 # An adapter fits only the weights that it was trained on.
 _REVISIONS = {"HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951"}

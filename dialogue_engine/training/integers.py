@@ -1,5 +1,6 @@
 """Frozen layers that multiply in 8-bit integers, which a processor does twice as fast as floats."""
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -15,14 +16,21 @@ def is_supported() -> bool:
 
 
 def use_integers(model: Any) -> None:
-    """Replace each frozen linear layer of a model. The weights to train keep their names."""
-    for name, layer in list(model.named_children()):
-        if isinstance(layer, lora.Linear) and not layer.lora_variant:
-            setattr(model, name, _IntegerLinear(layer.base_layer, layer))
-        elif type(layer) is torch.nn.Linear and not layer.weight.requires_grad:
-            setattr(model, name, _IntegerLinear(layer))
-        else:
-            use_integers(layer)
+    """Replace each frozen linear layer of a model."""
+    for parent in list(model.modules()):
+        for name, layer in parent.named_children():
+            if type(layer) is torch.nn.Linear and not layer.weight.requires_grad:
+                setattr(parent, name, _IntegerLinear(layer))
+        if isinstance(parent, lora.Linear) and not parent.lora_variant:
+            parent.forward = partial(_adapted, parent)  # type: ignore[method-assign]
+
+
+def _adapted(layer: Any, x: torch.Tensor) -> torch.Tensor:
+    """Add the adapter's part in place, which saves PEFT's three passes over the result."""
+    rows = x.flatten(end_dim=-2)
+    narrow = layer.lora_A[_ADAPTER](rows) * layer.scaling[_ADAPTER]
+    product: torch.Tensor = layer.base_layer(rows).addmm_(narrow, layer.lora_B[_ADAPTER].weight.T)
+    return product.view(*x.shape[:-1], -1)
 
 
 class _Matrix:
@@ -47,21 +55,15 @@ class _Matrix:
 
 
 class _IntegerLinear(torch.nn.Module):
-    def __init__(self, layer: Any, adapted: Any = None) -> None:
+    def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
         self.bias = layer.bias
         self.onward, self.back = _Matrix(layer.weight), _Matrix(layer.weight.T)
-        self.lora_A, self.lora_B = adapted and adapted.lora_A, adapted and adapted.lora_B
-        self._scale = adapted and adapted.scaling[_ADAPTER]
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        rows = x.flatten(end_dim=-2)
-        product: torch.Tensor = _Product.apply(rows, self)  # type: ignore[no-untyped-call]
-        if self.lora_A is not None:
-            # In place, which saves PEFT's three passes over the result.
-            narrow = self.lora_A[_ADAPTER](rows) * self._scale
-            product.addmm_(narrow, self.lora_B[_ADAPTER].weight.T)
-        product = product.view(*x.shape[:-1], -1)
+        if x.dim() > 2:
+            return self.forward(x.flatten(end_dim=-2)).view(*x.shape[:-1], -1)
+        product: torch.Tensor = _Product.apply(x, self)  # type: ignore[no-untyped-call]
         return product if self.bias is None else product + self.bias
 
 

@@ -24,7 +24,8 @@ from evaluation.catalog.models import Corpus, CorpusDialogue
 from evaluation.catalog.selection import working_pack
 from evaluation.training.options import Options
 
-_DEV_EXAMPLES = 500
+# A tree holds about twenty turns.
+_DEV_EXAMPLES, _DEV_TREES = 500, 5
 _DIALOGUES_A_PACK = 8
 _FOCUS = 0.25
 
@@ -84,7 +85,9 @@ def gather(options: Options) -> Material:
         dev = METHODS[options.method].examples(
             [_of(Corpus.named(options.dev), "dev", set(), 1, 0)]
         )(random)
-        dev = random.sample(dev, min(len(dev), _DEV_EXAMPLES))
+        dev = random.sample(
+            dev, min(len(dev), _DEV_TREES if dev and dev[0].sequels else _DEV_EXAMPLES)
+        )
     focus = [Corpus.named(options.focus)] if options.focus else []
     credits |= {corpus.name: corpus.credit for corpus in focus}
     return Material(

@@ -27,6 +27,7 @@ from dialogue_engine.training.sources import with_intents
 from dialogue_engine.users.synthetic import synthetic_dialogues
 from tests import samples
 
+TEXT_METHODS = [name for name, method in METHODS.items() if method.format]
 TARGETS = {
     "thesis-tracker": lambda c, pack: [thesis.write_target(c)],
     "graddst": lambda c, pack: [graddst.write_target(c, graddst.numberings(c, pack))],
@@ -98,7 +99,7 @@ def test_on_sgd_the_tracker_is_asked_only_about_each_frames_service(tmp_path):
     assert (len(second.calls), second.intents) == (1, {"Opera_1": "Buy"})
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", TEXT_METHODS)
 def test_every_method_draws_examples_from_the_sample_corpus(town, method):
     sets = [TrainingSet(synthetic_dialogues(town, 15, "train", "draw"), town, "other")]
     examples = METHODS[method].examples(sets)(Random(0))
@@ -111,7 +112,7 @@ _PIECES = (
 ).split()
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", TEXT_METHODS)
 @given(st.lists(st.sampled_from([*_PIECES, " "]) | st.text(max_size=3)).map("".join))
 def test_any_output_gives_a_valid_turn(town, method, output):
     context = Context((), Turn("hello", acts=(Act("hotel", "inform", "area", "north"),)))

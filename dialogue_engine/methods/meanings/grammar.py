@@ -6,6 +6,7 @@ from functools import lru_cache
 import regex
 
 from dialogue_engine import meaning as meanings
+from dialogue_engine.backends.causal import literal
 from dialogue_engine.backends.limits import END_OF_LINE
 from dialogue_engine.meaning import GENERAL_COMMANDS, MENTION, QUESTION, Item, Meaning
 from dialogue_engine.methods.meanings.lines import (
@@ -23,7 +24,7 @@ from dialogue_engine.values import ALTERNATIVE
 # Words with one space between them, the first of which is no reference.
 _TEXT = r"[^\s;*@][^\s;*]*(?: [^\s;*]+)*"
 _CHANGE = rf"(?: [+-] {_TEXT})?"
-_NEXT_COMMAND = regex.escape(NEXT_COMMAND + " ")
+_NEXT_COMMAND = literal(NEXT_COMMAND + " ")
 
 
 class Grammar:
@@ -72,7 +73,7 @@ class Grammar:
         return Item(service, verb, value=_listed(value))
 
     def _named(self, service: str) -> str:
-        label = regex.escape(self._speller.service(service))
+        label = literal(self._speller.service(service))
         return f" {label}{AFTER_SERVICE}{self._about(service)}"
 
     def _about(self, service: str) -> str:
@@ -81,11 +82,11 @@ class Grammar:
         return f"(?: (?:{item})(?:{NEXT_ITEM} (?:{item}))*)?{self._commands(service)}"
 
     def _item(self, service: str, slot: str) -> str:
-        endings = [regex.escape(QUESTION), " options"]
+        endings = [literal(QUESTION), " options"]
         if slot in self._speller.pack.settable(service):
             endings.append(f" {_one_of(meanings.SETTING_WORDS)}")
             endings.append(f" {_one_of(meanings.VALUE_VERBS)} {self._value(service, slot)}")
-        return f"{regex.escape(self._speller.slot(service, slot))}(?:{'|'.join(endings)})"
+        return f"{literal(self._speller.slot(service, slot))}(?:{'|'.join(endings)})"
 
     def _value(self, service: str, slot: str) -> str:
         pack = self._speller.pack
@@ -111,7 +112,7 @@ class Grammar:
 
 
 def _one_of(texts: Iterable[str]) -> str:
-    return f"(?:{'|'.join(map(regex.escape, texts))})"
+    return f"(?:{'|'.join(map(literal, texts))})"
 
 
 def _listed(value: str) -> str:
