@@ -67,8 +67,8 @@ class _Llama(Graph):
         return self.op("Add", x, self.linear(hidden, layer.down_proj))
 
 
-@torch.no_grad()
 def llama(model: Any) -> onnx.ModelProto:
+    model.requires_grad_(False)
     graph, x, memory, body = _Llama(), "tokens", list[str](), model.model
     tables = body.rotary_emb(torch.zeros(1), torch.arange(_MOST_POSITIONS)[None])
     angles = [graph.weight(table[0, :, : model.config.head_dim // 2]) for table in tables]

@@ -23,6 +23,7 @@ def reference_writer(checkpoint: Checkpoint, backbone: str) -> LineWriter:
 class _Network:
     def __init__(self, model: Any) -> None:
         self._model = model.to("cuda" if torch.cuda.is_available() else "cpu")
+        self._model.requires_grad_(False)
         self._model.set_attn_implementation(_ATTENTION)
 
     def memory(self, places: int) -> torch.Tensor:
@@ -32,7 +33,6 @@ class _Network:
         shape = config.num_hidden_layers, 2, heads, places, width
         return torch.empty(shape, device=self._model.device)
 
-    @torch.no_grad()
     def __call__(self, step: Step, memory: torch.Tensor) -> NDArray[np.float32]:
         tokens, positions, sees, wanted = (torch.tensor(x, device=memory.device) for x in step)
         logits = self._model(

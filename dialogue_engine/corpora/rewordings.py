@@ -26,7 +26,8 @@ def read_rewordings(path: Path, split: Split) -> list[Schema]:
 
 def reworded(dialogues: list[Dialogue], old: Schema, new: Schema) -> list[Dialogue]:
     """Rename the slots and intents that a tracker is judged on. They correspond by position."""
-    slots, intents = {}, {}
+    slots: dict[tuple[str, str], str] = {}
+    intents: dict[tuple[str, str], str] = {}
     for name in old.keys() & new.keys():
         for names, pairs in (
             (slots, zip(old[name].slots, new[name].slots, strict=True)),

@@ -12,9 +12,9 @@ from msgspec import Struct
 from dialogue_engine.corpora.corpus import Corpus
 from dialogue_engine.dialogue import Dialogue, Split, Turn
 from dialogue_engine.files import Files
+from dialogue_engine.language.words import words
 from dialogue_engine.meaning import Item, spell
 from dialogue_engine.schema import Service, Slot
-from dialogue_engine.values import words
 
 LAYOUT = "Single utterances"
 _CREDIT = (

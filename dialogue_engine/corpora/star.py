@@ -17,10 +17,10 @@ from dialogue_engine import state as states
 from dialogue_engine.corpora.corpus import Corpus
 from dialogue_engine.dialogue import Dialogue, Turn
 from dialogue_engine.files import Files
-from dialogue_engine.language.words import NUMBER_WORDS
+from dialogue_engine.language.words import NUMBER_WORDS, words
 from dialogue_engine.schema import Service, Slot
 from dialogue_engine.state import State
-from dialogue_engine.values import ALTERNATIVE, SWITCHES, words
+from dialogue_engine.values import ALTERNATIVE, SWITCHES
 
 LAYOUT = "STAR"
 _CREDIT = "STAR: Mosig et al. 2020. MIT licence. States are derived from its queries by rule."

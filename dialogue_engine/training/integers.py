@@ -22,7 +22,7 @@ def use_integers(model: Any) -> None:
             if type(layer) is torch.nn.Linear and not layer.weight.requires_grad:
                 setattr(parent, name, _IntegerLinear(layer))
         if isinstance(parent, lora.Linear) and not parent.lora_variant:
-            parent.forward = partial(_adapted, parent)  # type: ignore[method-assign]
+            parent.forward = partial(_adapted, parent)
 
 
 def _adapted(layer: Any, x: torch.Tensor) -> torch.Tensor:
@@ -54,7 +54,7 @@ class _Matrix:
         return product.mul_(scales)
 
 
-class _IntegerLinear(torch.nn.Module):
+class _IntegerLinear(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
         self.bias = layer.bias
@@ -63,11 +63,11 @@ class _IntegerLinear(torch.nn.Module):
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         if x.dim() > 2:
             return self.forward(x.flatten(end_dim=-2)).view(*x.shape[:-1], -1)
-        product: torch.Tensor = _Product.apply(x, self)  # type: ignore[no-untyped-call]
+        product: torch.Tensor = _Product.apply(x, self)
         return product if self.bias is None else product + self.bias
 
 
-class _Product(torch.autograd.Function):
+class _Product(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, x: torch.Tensor, layer: _IntegerLinear) -> torch.Tensor:
         context.layer = layer

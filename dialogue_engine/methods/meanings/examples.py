@@ -222,7 +222,7 @@ def _branch(run: _Run, speller: Speller, random: Random) -> tuple[str, Example] 
         state = states.build((s, slot, values.first(v)) for s, slot, v in states.triples(state))
     opening = prompt.known_text(speller, state, topic)
     opening += prompt.reply_text(first.previous_response)
-    steps, seen = [], opening
+    steps, seen = list[Example](), opening
     for turn in run.turns:
         source = prompt.reply_text(turn.context.previous_response) if steps else ""
         source += prompt.message_text(speller, _varied(turn, random))

@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 from rapidfuzz import fuzz, process
 
+from dialogue_engine.language.words import words
 from dialogue_engine.methods.meanings.lines import plain
 from dialogue_engine.packs.pack import LIST_SEPARATOR, Pack
 from dialogue_engine.state import Triple
-from dialogue_engine.values import words
 
 # A slot with no more values than this has them all in the schema's text.
 MOST_LISTED = 8

@@ -9,11 +9,13 @@ from dialogue_engine import state as states
 from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.language.cues import label_requests
+from dialogue_engine.language.times import clock
+from dialogue_engine.language.words import words
 from dialogue_engine.meaning import GENERAL_COMMANDS, MENTION, QUESTION, Item, Meaning, parse
 from dialogue_engine.methods.meanings.prompt import items_of
 from dialogue_engine.training.examples import TrainingSet
 from dialogue_engine.training.repair import repair
-from dialogue_engine.values import ALTERNATIVE, SWITCHES, alternatives, clock, normalise, words
+from dialogue_engine.values import ALTERNATIVE, SWITCHES, alternatives, normalise
 
 
 class Known(Enum):
