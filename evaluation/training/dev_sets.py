@@ -9,12 +9,14 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
+from dialogue_engine import constraints
 from dialogue_engine import state as states
 from dialogue_engine.checks import unchecked
 from dialogue_engine.context import Context
 from dialogue_engine.corpora.businesses import Business
 from dialogue_engine.corpora.sentences import RESTAURANT
 from dialogue_engine.dialogue import Dialogue, Turn, last_state
+from dialogue_engine.language.words import words
 from dialogue_engine.meaning import parse
 from dialogue_engine.methods.meanings.hosting import hosted, slots_for
 from dialogue_engine.methods.meanings.splicing import splice
@@ -24,6 +26,7 @@ from dialogue_engine.replay import replay
 from dialogue_engine.schema import Schema, Service
 from dialogue_engine.state import State
 from dialogue_engine.tracking import interpret
+from dialogue_engine.values import ALTERNATIVE
 from evaluation.metrics.errors import compare
 from evaluation.metrics.frames import slot_score
 
@@ -64,6 +67,13 @@ def written_turns(businesses: list[Business], most: int, build: PipelineFor) -> 
             yield _case(turn, gold.turn.meaning or "", *right)
 
 
+def is_testing(sentence: Dialogue) -> bool:
+    """Whether a caller gives a party size or a time, or a number that could pass for one."""
+    turn = sentence.turns[-1]
+    given = (turn.state or {}).get(RESTAURANT, {})
+    return "people" in given or "time" in given or any(map(str.isdecimal, words(turn.utterance)))
+
+
 def sentences(
     dialogues: list[Dialogue], schema: Schema, town: Pack, build: PipelineFor
 ) -> Iterator[Case]:
@@ -81,20 +91,30 @@ def sentences(
 
 
 def whole_tasks(dialogues: list[Dialogue], schema: Schema, build: PipelineFor) -> Iterator[Case]:
-    """STAR's labels lack some of what was said, so a value beyond them is no error."""
+    """STAR's labels lack some of what was said, so a value beyond them is no error.
+
+    Nor is another operator, as its wizards chose those freely.
+    """
     for name, service in schema.items():
         own = [dialogue for dialogue in dialogues if name in last_state(dialogue.turns)]
         if not own:
             continue
         for dialogue, turns in zip(own, _rollout(build(Pack({name: service})), own), strict=True):
-            gold = last_state(dialogue.turns)
+            gold = _values(last_state(dialogue.turns))
             missed, raw_missed = (
-                [error for error in compare(gold, state).errors if error.gold]
+                [error for error in compare(gold, _values(state)).errors if error.gold]
                 for state in (last_state(turns), unchecked(turns)[-1])
             )
             said = " / ".join(f"{turn.utterance} => {turn.meaning}" for turn in turns)
             expected = "; ".join(f"{e.slot} = {e.gold} (not {e.predicted!r})" for e in missed)
             yield Case(not missed, not raw_missed, "", said, expected, None, None)
+
+
+def _values(state: State) -> State:
+    return states.build(
+        (service, slot, ALTERNATIVE.join(clause.value for clause in constraints.parse(text)))
+        for service, slot, text in states.triples(state)
+    )
 
 
 def joint_goals(

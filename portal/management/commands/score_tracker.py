@@ -40,7 +40,6 @@ class Command(PortalCommand):
         corpora = [models.Corpus.named(name) for name in corpus]
         for each in corpora:
             each.check_split("dev")
-            self._system.check_serves_corpus(each)
         sets = [] if given["no_businesses"] else list(self._businesses())
         sets += (found for each in corpora for found in self._sets(each, given["rewordings"]))
         try:
@@ -71,7 +70,7 @@ class Command(PortalCommand):
         dialogues, schema = list(rows.values_list("record", flat=True)), corpus.schema
         if corpus.layout == sentences.LAYOUT:
             town = models.Pack.named(models.BUILT_IN_PACK).load()
-            chosen = dev_sets.sample(dialogues, self._turns)
+            chosen = dev_sets.sample(list(filter(dev_sets.is_testing, dialogues)), self._turns)
             yield f"{corpus}, sentences", dev_sets.sentences(chosen, schema, town, self._pipeline)
             return
         told = []
