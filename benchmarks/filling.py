@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from dialogue_engine import dialogue
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
-from evaluation.annotation.models import Judgement
-from evaluation.annotation.queues import find_queue
+from evaluation.annotation.models import Judgement, Source
+from evaluation.annotation.questions import Answers
 from evaluation.bulk import insert_rows
 from evaluation.catalog.models import SAMPLE, Corpus, Pack, System
 from evaluation.catalog.services import add_corpus
@@ -23,8 +23,8 @@ from evaluation.runs.models import Run
 from evaluation.runs.storage import Stored
 from evaluation.runs.uploads import add_upload
 from evaluation.studies import design
-from evaluation.studies.models import Assignment, Item, Participant, Study
-from evaluation.studies.questions import USUAL, Answers
+from evaluation.studies.models import Assignment, Item, Participant
+from evaluation.studies.plans import Plan
 
 _ANNOTATORS = 20
 _OPEN_ITEMS = 300
@@ -42,10 +42,20 @@ def fill(turns: int) -> None:
     runs = [_run(corpus, name, random) for name in ("first", "second")]
     _chats(list(islice(cycle(samples), round(turns * 0.8 / size))))
     _study(runs[0], turns // 50, random)
-    rated = Turn.objects.of_run(runs[0]).values_list("pk", flat=True)[: turns // 50]
-    lead = User.objects.get(username="lead")
+    rated = Turn.objects.of_run(runs[0]).values_list("pk", "conversation")[: turns // 50]
+    about = {
+        "source": Source.STARS,
+        "author": Person(user=User.objects.get(username="lead")).stored(),
+    }
     Judgement.objects.bulk_create(
-        Judgement(turn_id=pk, annotator=lead, rating=random.randint(1, 5)) for pk in rated
+        Judgement(
+            turn_id=pk,
+            conversation_id=chat,
+            rating=(stars := random.randint(1, 5)),
+            answers=Answers({"rating": float(stars)}),
+            **about,
+        )
+        for pk, chat in rated
     )
 
 
@@ -74,27 +84,34 @@ def _chats(dialogues: list[dialogue.Dialogue]) -> None:
 
 
 def _study(run: Run, ratings: int, random: Random) -> None:
-    asked = tuple(replace(question, key=f"q{n}") for n, question in enumerate(USUAL["review"]))
-    study, source = Study(name="Large", kind="review", questions=asked), find_queue(f"run-{run.pk}")
-    assert source
-    design.start_review(study, source, ratings // study.overlap + _OPEN_ITEMS)
+    study = design.create_study(Plan("Large", "review", run.pk, sample=ratings // 2 + _OPEN_ITEMS))
     people = Participant.objects.bulk_create(
         Participant(study=study, number=number + 1) for number in range(_ANNOTATORS)
     )
 
     def answers(item: Item) -> Answers:
         is_right = random.random() < 0.8
-        values = {"state": is_right, "acts": 1, "q0": random.randint(2, 5)}
+        values = {"state": is_right, "acts": 1, "q1": random.randint(2, 5)}
         fixed = None if is_right else {**(item.outputs[0].state or {}), "hotel": {"area": "east"}}
         return Answers(
-            {k: float(v) for k, v in values.items()} | {"q1": (random.randrange(5),)}, fixed
+            {k: float(v) for k, v in values.items()} | {"q2": (random.randrange(5),)}, fixed
         )
 
     done = study.items.filter(is_check=False, number__lte=ratings // study.overlap)
     about = {"status": Assignment.Status.DONE, "expires": timezone.now(), "seconds": 9}
+    places = [(item, person) for item in done for person in random.sample(people, study.overlap)]
+    judgements = Judgement.objects.bulk_create(
+        Judgement(
+            source=Source.STUDY,
+            study=study,
+            conversation_id=item.conversation_id,
+            turn_id=item.turn_id,
+            answers=answers(item),
+        )
+        for item, _ in places
+    )
     Assignment.objects.bulk_create(
-        Assignment(item=item, participant=person, answers=answers(item), **about)
-        for item in done
-        for person in random.sample(people, study.overlap)
+        Assignment(item=item, participant=person, judgement=judgement, **about)
+        for (item, person), judgement in zip(places, judgements, strict=True)
     )
     done.update(places=0)

@@ -5,15 +5,14 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from evaluation.annotation.queues import find_queue
+from evaluation.annotation.questions import ACTS, STATE, Answers
 from evaluation.catalog.models import Pack, System
 from evaluation.conversations.answering import answer_waiting
 from evaluation.conversations.models import Conversation, Turn
 from evaluation.conversations.services import send, start_chat
 from evaluation.people.models import Person
-from evaluation.studies import corrections, design, participants, queue
-from evaluation.studies.models import Study
-from evaluation.studies.questions import ACTS, STATE, Answers
+from evaluation.studies import answering, corrections, design, participants, queue
+from evaluation.studies.plans import Plan
 from evaluation.training.services import plan_training
 from evaluation.training.tuning import tuning_options
 from evaluation.training.work import work_on
@@ -41,14 +40,12 @@ def report() -> None:
     Conversation.objects.all().delete()  # The greeting that warmed the portal up
     system = System.named("default")
     wanted = _ask(system, _CORRECTED)
-    source = find_queue("chats")
-    assert source
-    study = Study(name="Slang", kind="review", questions=(), overlap=1, check_every=0)
-    design.start_review(study, source, len(wanted))
+    plan = Plan("Slang", "review", "chats", sample=len(wanted), overlap=1, check_every=0)
+    study = design.create_study(replace(plan, questions=()))
     person = participants.join(study, Person(token="script"), "", participants.Prolific())
-    while assignment := queue.next_for(person):
+    while person and (assignment := queue.next_for(person)):
         right = wanted[assignment.item.turn_id or 0]
-        queue.save(assignment, Answers({STATE.key: 0, ACTS.key: 1}, right), 0, 0)
+        answering.save(assignment, Answers({STATE.key: 0, ACTS.key: 1}, right))
     [version] = corrections.publish(study)
     options = tuning_options(system, "tracker", version.corpus)
     work_on(plan_training("tuned", replace(options, dev="")))

@@ -149,7 +149,7 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         if chat.pk is None and chat.owner:  # Another tab may have sent its first message.
             stored = Conversation.objects.owned_by(chat.owner.found()).filter(key=chat.key)
             self.conversation = stored.first() or chat
-        turns = transcript(self.conversation, user, skip=settled)
+        turns = transcript(self.conversation, skip=settled)
         turns = [turn for turn in turns if self._shown.get(turn.index) != turn.status]
         if not turns and not whole:
             return ""

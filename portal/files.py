@@ -14,8 +14,9 @@ from django.utils.text import slugify
 
 from evaluation.reports.formats import FORMATS, Format
 from evaluation.runs.models import Run
-from evaluation.studies.exports import STUDY_FORMATS
+from evaluation.studies.exports import formats_of
 from evaluation.studies.models import Study
+from evaluation.studies.undesigned import catch_up
 
 T = TypeVar("T")
 
@@ -32,7 +33,8 @@ def report_of_run(pk: int, ending: str) -> StreamingHttpResponse:
 
 def report_of_study(pk: int, ending: str) -> StreamingHttpResponse:
     study = get_object_or_404(Study, pk=pk)
-    return _report(study, f"study {pk} {study}", STUDY_FORMATS, ending)
+    catch_up(study)
+    return _report(study, f"study {pk} {study}", formats_of(study), ending)
 
 
 def _report(of: T, title: str, formats: dict[str, Format[T]], ending: str) -> StreamingHttpResponse:

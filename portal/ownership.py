@@ -9,9 +9,9 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.http import HttpRequest
 
-from evaluation.annotation.models import Judgement
+from evaluation.annotation.services import hand_over
 from evaluation.people.models import Person
-from evaluation.studies import participants
+from evaluation.studies import participants, undesigned
 from portal.accounts import visitor_of
 
 
@@ -21,8 +21,8 @@ def keep_visitors_work(request: HttpRequest, user: User, **_: Any) -> None:
     """Chats and studies begun before signing in stay with the person."""
     if (visitor := visitor_of(request)).pk:
         owner = Person(user=user).stored()
-        stars = Judgement.objects.filter(annotator=None, turn__conversation__owner=visitor)
-        stars.exclude(turn__judgements__annotator=user).update(annotator=user)
+        hand_over(visitor, owner)
+        undesigned.forget(visitor)
         visitor.chats.update(owner=owner)
         participants.sign_in(visitor, owner)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import OuterRef, Subquery
 
 from evaluation.annotation.models import Judgement
@@ -10,13 +9,12 @@ from evaluation.conversations.models import Conversation, Turn
 from portal.cards import offered_cards
 
 
-def transcript(
-    conversation: Conversation, user: User | AnonymousUser, skip: Sequence[int] = ()
-) -> list[Turn]:
-    """Return the turns in order, each with its `cards` and this person's own `rating` of it."""
+def transcript(conversation: Conversation, skip: Sequence[int] = ()) -> list[Turn]:
+    """Return the turns in order, each with its `cards` and its owner's `rating` of it."""
     if conversation.pk is None or conversation.pack is None:
         return []
-    mine = Judgement.objects.filter(turn=OuterRef("pk"), annotator=user.pk).values("rating")
+    own = Judgement.objects.in_passing().filter(turn=OuterRef("pk"), author=conversation.owner_id)
+    mine = own.values("rating")[:1]
     rows = conversation.turns.exclude(index__in=skip).order_by("index")
     turns: list[Turn] = list(rows.annotate(rating=Subquery(mine)))
     pack = conversation.pack.load()

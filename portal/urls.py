@@ -19,7 +19,7 @@ from portal.views import (
     runs,
 )
 from portal.views.health import healthz, status
-from portal.views.studies import adjudication, design, results, taking_part
+from portal.views.studies import adjudication, corrections, design, joining, results, taking_part
 from portal.views.tables import tables
 from portal.views.training import training_page
 
@@ -44,19 +44,25 @@ urlpatterns = [
     path("annotate/<slug:key>/", annotation.next_turn, name="next_turn"),
     path("annotate/<slug:key>/after/<int:after>/", annotation.next_turn, name="next_turn"),
     path("annotate/<slug:key>/<int:pk>/", annotation.review, name="review"),
-    path("join/<slug:token>/", taking_part.welcome, name="join"),
-    path("join/<slug:token>/next/", taking_part.next_item, name="next_item"),
+    path("join/<slug:token>/", joining.welcome, name="join"),
+    path("join/<slug:token>/next/", joining.next_item, name="next_item"),
+    path("join/<slug:token>/withdraw/", joining.withdraw, name="withdraw"),
+    path("side-by-side/", joining.public_arena, name="public_arena"),
     path("items/<int:pk>/", taking_part.item, name="item"),
     path("items/<int:pk>/draft/", taking_part.draft, name="draft"),
+    path("items/<int:pk>/exchanges/", taking_part.exchanges, name="exchanges"),
     path("studies/", design.studies, name="studies"),
     path("studies/new/<slug:kind>/", design.new_study, name="new_study"),
+    path("studies/new/<slug:kind>/like/<int:like>/", design.new_study, name="new_study"),
+    path("studies/precision/", design.precision, name="precision"),
+    path("studies/chats-and-queues/", design.chats_and_queues, name="chats_and_queues"),
     path("studies/<int:pk>/", results.study_page, name="study"),
     path("studies/<int:pk>/quality/", results.quality, name="study_quality"),
     path("studies/<int:pk>/annotators/<int:number>/", results.annotator, name="annotator"),
     path("studies/<int:pk>/report.<str:ending>", results.download, name="download_study"),
     path("studies/<int:pk>/disputes/", adjudication.disputes, name="disputes"),
     path("studies/<int:pk>/disputes/<int:number>/", adjudication.adjudicate, name="adjudicate"),
-    path("studies/<int:pk>/corrections/", adjudication.corrections, name="corrections"),
+    path("studies/<int:pk>/corrections/", corrections.corrections, name="corrections"),
     path("runs/", runs.runs, name="runs"),
     path("runs/<int:pk>/", runs.run_page, name="run"),
     path("runs/<int:pk>/cancel/", runs.cancel, name="cancel_run"),

@@ -4,8 +4,11 @@ from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest
 
 from evaluation.conversations.models import Conversation, ConversationQuerySet, Turn, TurnQuerySet
-from evaluation.studies.models import Item, Study
+from evaluation.studies.models import Item
+from evaluation.studies.secrecy import blind_studies, telling_runs
 from portal.accounts import person_of
+
+SAVED_AS_SECRET = "Your judgement is saved. A study has opened on these turns, so they are hidden."
 
 
 def own_chats(request: HttpRequest) -> ConversationQuerySet:
@@ -22,17 +25,20 @@ def readable_turns(request: HttpRequest) -> TurnQuerySet:
     return turns.filter(conversation__in=own_chats(request))
 
 
+def judgeable_turns(request: HttpRequest) -> TurnQuerySet:
+    """The turns that an account may save a judgement of, even if it can no longer read them."""
+    turns = Turn.objects.done().select_related("conversation")
+    return turns if request.user.is_staff else turns.filter(conversation__in_study=False)
+
+
 def secret_runs(request: HttpRequest) -> set[int]:
-    """The runs of open studies, in which an annotator could look an item's system up."""
-    if request.user.is_staff:
-        return set()
-    return set(Study.runs.through.objects.filter(study__is_open=True).values_list("run", flat=True))
+    return set() if request.user.is_staff else telling_runs()
 
 
 def without_secrets(turns: TurnQuerySet, request: HttpRequest) -> TurnQuerySet:
     if request.user.is_staff:
         return turns
-    items = Item.objects.filter(turn__conversation=OuterRef("conversation"), study__is_open=True)
+    items = Item.objects.filter(conversation=OuterRef("conversation"), study__in=blind_studies())
     is_own = Q(conversation__owner__user=request.user)
     shown = turns.filter(is_own | ~Exists(items), conversation__in_study=False)
-    return shown.exclude(conversation__run__in=secret_runs(request))
+    return shown.exclude(conversation__run__in=telling_runs())

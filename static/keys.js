@@ -9,9 +9,15 @@
   const left = [...form.querySelectorAll("[data-question]:not([data-tags])")];
   const markNext = () => left[0]?.classList.add("asking");
   let isLeaving = false;
+  // The start of an option's number, such as the 1 of 10, and its time-out.
+  let typed = "";
+  let typing = null;
   markNext();
+  // Beside the conversation the form scrolls by itself. Below it, scrolling would hide what is judged.
+  if (form.scrollHeight > form.clientHeight) left[0]?.scrollIntoView({ block: "nearest" });
 
   form.addEventListener("submit", () => (isLeaving = true));
+  form.addEventListener("unsent", () => (isLeaving = false));
   addEventListener("pageshow", () => (isLeaving = false));
   form.addEventListener("change", ({ target }) => {
     const question = target.type === "radio" && target.closest("[data-question]");
@@ -19,12 +25,30 @@
     left.splice(left.indexOf(question), 1);
     question.classList.remove("asking");
     markNext();
+    left[0]?.scrollIntoView({ block: "nearest" });
   });
 
-  function answer(number, focused) {
+  function isInView(question) {
+    const { top, bottom, height } = question.getBoundingClientRect();
+    const edge = Math.min(innerHeight, form.querySelector(".actions").getBoundingClientRect().top);
+    return height > edge || (top >= Math.max(form.getBoundingClientRect().top, 0) - 1 && bottom <= edge + 1);
+  }
+
+  function type(key, focused) {
     const question = focused.closest("[data-question]") ?? left[0] ?? form.querySelector("[data-question]:not([data-tags])");
-    const option = question?.querySelectorAll(".choices input")[number - 1];
-    if (!option) return;
+    if (!question) return;
+    // No key answers a question that is out of sight.
+    if (!typed && !isInView(question)) return question.scrollIntoView({ block: "nearest" });
+    clearTimeout(typing);
+    typed += key;
+    const options = [...question.querySelectorAll("[data-key]")].filter((each) => each.dataset.key.startsWith(typed));
+    const exact = options.find((each) => each.dataset.key === typed);
+    if (key && options.some((each) => each !== exact)) return (typing = setTimeout(type, 700, "", focused));
+    typed = "";
+    if (exact) answer(exact, focused);
+  }
+
+  function answer(option, focused) {
     option.checked = option.type === "radio" || !option.checked;
     for (const name of ["input", "change"]) option.dispatchEvent(new Event(name, { bubbles: true }));
     if (option.type !== "radio") return;
@@ -54,9 +78,10 @@
     if (isLeaving || help.open || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
     if (key === "Escape") return target.blur();
     const isTyping = target.matches("select, input:not([type=radio], [type=checkbox])");
-    if (key === "Enter" && !target.matches("a, button, summary")) form.requestSubmit();
+    if (key === "Enter" && typed) type("", target);
+    else if (key === "Enter" && !target.matches("a, button, summary")) form.requestSubmit();
     else if (isTyping || (key.startsWith("Arrow") && target.type === "radio")) return;
-    else if (/^[1-9]$/.test(key)) answer(Number(key), target);
+    else if (/^[\d-]$/.test(key)) type(key, target);
     else if (key in actions) actions[key]();
     else return;
     event.preventDefault();

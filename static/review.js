@@ -2,6 +2,7 @@
 function markWrong(element) {
   const wrong = element.closest("[data-part]")?.querySelector("[value=wrong]");
   if (wrong) wrong.checked = true;
+  markSettled(element);
 }
 
 function offerChoices(row) {
@@ -14,8 +15,19 @@ function offerChoices(row) {
   value.setAttribute("list", `list_slot:${service.value}:${slot.value}`);
 }
 
+// A researcher who changes an answer means to settle its question.
+function markSettled(element) {
+  const { part, question, marks } = element.closest("[data-part], [data-question], [data-marks]")?.dataset ?? {};
+  for (const box of document.getElementsByName("settle")) box.checked ||= [part, question, marks].includes(box.value);
+}
+
 document.addEventListener("input", ({ target }) => {
+  markSettled(target);
   if (target.type !== "radio") markWrong(target);
+  // A state that is right has no corrections.
+  if (target.matches("[name=state_verdict][value=right]")) {
+    for (const slot of target.form.querySelectorAll("[data-own]")) slot.value = slot.dataset.own;
+  }
   if (target.matches("[name=act_service], [name=act_slot]")) offerChoices(target.parentElement);
 });
 

@@ -1,1 +1,1 @@
-"""People's ratings and corrections of turns."""
+"""Judgements: the one record of what people, and models, say of turns and conversations."""

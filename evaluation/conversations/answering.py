@@ -94,12 +94,11 @@ def _finish(
         return
     waiting = Turn.objects.waiting().filter(pk=turn.pk)
     for _ in range(_RACES):
+        said = {"record": replied.turn, "confidence": replied.turn.confidence}
         with suppress(TakenError):
             # A booking and the turn that tells of it are stored together, once, or not at all.
             with transaction.atomic():
-                if waiting.update(
-                    status=Turn.Status.DONE, record=replied.turn, answered=timezone.now()
-                ):
+                if waiting.update(status=Turn.Status.DONE, answered=timezone.now(), **said):
                     desk.store(turn.conversation)
             announce(turn, Turn.Status.DONE)
             return

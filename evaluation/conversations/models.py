@@ -117,6 +117,8 @@ class Turn(Step):
     index = models.PositiveSmallIntegerField()
     status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)
     record = RecordField(dialogue.Turn)
+    # A copy of the record's, for the database to sort by.
+    confidence = models.FloatField(null=True, editable=False)
 
     # The rest is for chats. The sender's key makes a message that is sent twice count once.
     message_key = models.CharField(max_length=64, null=True)  # noqa: DJ001 - unique where set
@@ -136,6 +138,11 @@ class Turn(Step):
             ),
             models.Index(
                 fields=["answered"], condition=models.Q(answered__isnull=False), name="chat_turns"
+            ),
+            models.Index(
+                fields=["confidence", "id"],
+                condition=models.Q(confidence__isnull=False),
+                name="unsure_turns",
             ),
         )
 

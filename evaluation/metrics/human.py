@@ -1,33 +1,28 @@
 """What annotators make of a run's turns."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from statistics import fmean
 
-from evaluation.metrics.bootstrap import Counts, Figure, Resampler, figure, ratio
+from evaluation.metrics.bootstrap import Figure
+from evaluation.metrics.intervals import mean_of
 
-_NAMES = ("human_rating", "human_state_right", "human_acts_right")
+# Each figure's least and greatest value.
+_SPANS = {"human_rating": (1, 5), "human_state_right": (0, 1), "human_acts_right": (0, 1)}
 
-# A dialogue's id, a turn's id, and then a value or None for each name.
-Verdict = tuple[int, int, int | None, bool | None, bool | None]
+# A dialogue's id, a turn's id, and then a value or None for each figure.
+Verdict = tuple[int, int, float | None, float | None, float | None]
 
 
 def human_figures(verdicts: Iterable[Verdict]) -> dict[str, Figure]:
     """Each judged turn counts once, with the mean of its annotators' answers."""
-    answers = defaultdict(list)
+    answers: dict[str, dict[tuple[int, int], list[float]]] = {n: defaultdict(list) for n in _SPANS}
     for dialogue, turn, *values in verdicts:
-        for name, value in zip(_NAMES, values, strict=True):
+        for name, value in zip(_SPANS, values, strict=True):
             if value is not None:
-                answers[dialogue, turn, name].append(value)
-    counts: dict[int, Counts] = defaultdict(Counter)
-    for (dialogue, _, name), given in sorted(answers.items()):
-        counts[dialogue][name] += fmean(given)  # type: ignore[assignment]
-        counts[dialogue]["turns", name] += 1
-    totals = Resampler(len(counts)).totals(list(counts.values()))
+                answers[name][dialogue, turn].append(value)
     figures = {
-        name: figure(
-            ratio(totals[name], totals["turns", name]), sum(name in c for c in counts.values())
-        )
-        for name in _NAMES
+        name: mean_of(list(map(fmean, turns.values())), [d for d, _ in turns], *_SPANS[name])
+        for name, turns in answers.items()
     }
     return {name: each for name, each in figures.items() if each}

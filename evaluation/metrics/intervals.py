@@ -4,11 +4,12 @@ Samples are small, where the bootstrap's intervals are too narrow. So these use 
 a variance that is clustered by dialogue.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from evaluation.metrics.bootstrap import Figure
 
@@ -55,6 +56,16 @@ def prediction_powered(
     reach = _quantile(groups - 1) * (variance + 1 / len(judged) ** 2) ** 0.5
     low, middle, high = np.clip([value - reach, value, value + reach], 0, 1)
     return _figure(middle, low, high, groups)
+
+
+def items_needed(margin: float) -> int:
+    """Return how many independent items bring a share's interval within a margin, at the worst."""
+    return max(math.ceil(float(ndtri(0.975)) ** 2 * (0.25 / margin**2 - 1)), 2)
+
+
+def margin_of(items: int) -> float:
+    """The inverse of `items_needed`: half the width of Wilson's interval around 50%."""
+    return 0.5 / math.sqrt(1 + items / float(ndtri(0.975)) ** 2)
 
 
 def correlation(first: Sequence[float], second: Sequence[float]) -> float:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaluation.metrics.bootstrap import Figure, Resampler, figure
+from evaluation.metrics.bootstrap import SEED, Figure, Resampler, figure
 
 _ROUNDS = 40
+_FEW_DIALOGUES = 30
 # Wins that each system is lent over each other, so that one which never wins has a strength.
 _PRIOR = 0.1
 
@@ -43,6 +44,14 @@ def bradley_terry(contests: Sequence[Contest]) -> list[Standing]:
     np.add.at(counts, (rows, second, first), 1 - outcomes)
     wins = Resampler(len(counts)).sums(counts.reshape(len(counts), -1)).reshape(size, size, -1)
     wins += _PRIOR * (1 - np.eye(size))[..., None]
+    total = counts.sum(axis=0)
+    have_met = total + total.T > 0
+    if len(counts) < _FEW_DIALOGUES or not total[have_met].all():
+        # Resampling so few dialogues, or a clean sweep, would claim certainty. So draw from the
+        # posterior under Jeffreys' prior, with each dialogue as one contest.
+        won = (counts / counts.sum(axis=(1, 2), keepdims=True)).sum(axis=0)
+        draws = np.random.default_rng(SEED).gamma(won[..., None] + 0.5, size=wins[..., 1:].shape)
+        wins[have_met, 1:] = draws[have_met]
     strengths = np.ones((size, wins.shape[2]))
     for _ in range(_ROUNDS):
         for own in range(size):  # Newman's (2023) update, for all resamples at once.

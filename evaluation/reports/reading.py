@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from django.db.models import F
 from msgspec.structs import replace
 
 from dialogue_engine.dialogue import Dialogue, Turn
-from evaluation.annotation.models import Judgement
+from evaluation.annotation.models import RATING, Judgement
+from evaluation.annotation.questions import ACTS, STATE
 from evaluation.metrics.errors import compare
 from evaluation.metrics.human import human_figures
 from evaluation.reports.report import Human, Report
@@ -27,8 +29,13 @@ class ExportedTurn(NamedTuple):
 
 
 def current_report(run: Run) -> Report:
-    judged = Judgement.objects.filter(turn__conversation__run=run)
-    rows = list(judged.values_list("annotator", "turn__conversation", "turn", *_JUDGED[:3]))
+    judged = Judgement.objects.in_passing().filter(conversation__run=run)
+    rows: list[Any] = [
+        (author, chat, turn, *(answers.values.get(q.key) for q in (RATING, STATE, ACTS)))
+        for author, chat, turn, answers in judged.values_list(
+            "author", "conversation", "turn", "answers"
+        )
+    ]
     turns, annotators = {row[2] for row in rows}, {row[0] for row in rows}
     human = Human(len(turns), len(annotators), human_figures(row[1:] for row in rows))
     report: Report = replace(run.report, human=human)
@@ -37,14 +44,12 @@ def current_report(run: Run) -> Report:
 
 def exported_turns(run: Run) -> Iterator[ExportedTurn]:
     """Annotators appear by number, not by name."""
-    judgements, numbers = defaultdict(list), dict[int, int]()
-    rows = Judgement.objects.filter(turn__conversation__run=run).order_by("pk")
-    for row in rows.values("turn__conversation__gold", "turn__index", "annotator", *_JUDGED):
-        number = numbers.setdefault(row["annotator"], len(numbers) + 1)
-        said = {name: row[name] for name in _JUDGED if row[name] not in (None, "")}
-        judgements[row["turn__conversation__gold"], row["turn__index"]].append(
-            {"annotator": number} | said
-        )
+    judgements, numbers = defaultdict(list), dict[int | None, int]()
+    rows = Judgement.objects.in_passing().filter(conversation__run=run).order_by("pk")
+    for each in rows.annotate(gold=F("conversation__gold"), index=F("turn__index")):
+        number = numbers.setdefault(each.author_id, len(numbers) + 1)
+        said = {name: value for name in _JUDGED if (value := getattr(each, name)) not in (None, "")}
+        judgements[each.gold, each.index].append({"annotator": number} | said)
     for stored in load(run):
         dialogue = stored.gold.record
         for index, (gold, turn) in enumerate(zip(dialogue.turns, stored.turns, strict=False)):

@@ -12,6 +12,7 @@ from evaluation.metrics.names import TITLES
 from evaluation.metrics.scoring import Scoring, is_state_right
 from evaluation.runs.models import Run
 from evaluation.runs.scoring import scoring_of
+from evaluation.runs.seen import corrected_for
 from evaluation.runs.storage import load
 
 
@@ -36,6 +37,8 @@ class Comparison(NamedTuple):
     differences: list[Difference]
     only_first_right: list[Place]
     only_second_right: list[Place]
+    # How many dialogues are left out, as one of the systems learnt from their corrections.
+    trained_on: int
 
 
 def compare(first: Run, second: Run) -> Comparison:
@@ -48,9 +51,11 @@ def compare(first: Run, second: Run) -> Comparison:
 @lru_cache(maxsize=8)
 def _compare(first: Run, second: Run, *_: object) -> Comparison:
     ours, theirs = ({each.gold.pk: each for each in load(run)} for run in (first, second))
-    shared = [pk for pk in ours if pk in theirs]
+    common = [pk for pk in ours if pk in theirs]
+    taught = corrected_for(first.pin) | corrected_for(second.pin)
+    shared = [pk for pk in common if ours[pk].gold.fingerprint not in taught]
     if not shared:
-        raise InputError("These runs have no dialogue in common.")
+        raise InputError("These runs have no dialogue in common that neither was fine-tuned on.")
     one, other = (
         scoring_of(first, [ours[pk] for pk in shared]),
         scoring_of(second, [theirs[pk] for pk in shared]),
@@ -77,7 +82,9 @@ def _compare(first: Run, second: Run, *_: object) -> Comparison:
                     places[mine].append(
                         Place(pk, gold.key, index, gold.record.turns[index].utterance)
                     )
-    return Comparison(len(shared), differences, places[True], places[False])
+    return Comparison(
+        len(shared), differences, places[True], places[False], len(common) - len(shared)
+    )
 
 
 def _rights(scoring: Scoring, position: int) -> list[bool]:

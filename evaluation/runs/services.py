@@ -1,6 +1,6 @@
 """Batch runs: planning one, and working through its chunks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from random import Random
 from typing import cast
 
@@ -46,15 +46,17 @@ def check_run(run: Run) -> None:
         raise InputError(f"{run.protocol} needs {needed}, and {run.corpus} has none in {run.split}")
 
 
-def plan_run(run: Run, user: User | None = None) -> Run:
-    """Store a new run with its chunks. Workers, or the caller, then work through them."""
+def plan_run(run: Run, user: User | None = None, without: Collection[str] = ()) -> Run:
+    """Store a new run with its chunks, less the dialogues with the fingerprints in `without`."""
     check_run(run)
     assert run.system is not None
     run.name, run.pin, run.created_by = run.system.name, run.system.pin(), user
     run.pack = run.pack or run.corpus.tables()
-    rows = run.corpus.dialogues.filter(split=run.split).values_list("key", "turns", "pk")
+    rows = run.corpus.dialogues.filter(split=run.split).exclude(fingerprint__in=without)
     # Sorted by key, so that every copy of a corpus gives the same sample.
-    chosen = sorted(rows)
+    chosen = sorted(rows.values_list("key", "turns", "pk"))
+    if not chosen:
+        raise InputError(f"no dialogue of {run.corpus} is left to run on")
     if run.limit and run.limit < len(chosen):
         chosen = Random(SAMPLE_SEED).sample(chosen, run.limit)
     chunks: list[list[int]] = []

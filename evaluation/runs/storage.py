@@ -38,12 +38,13 @@ def store(run: Run, dialogues: Sequence[Stored]) -> None:
     # A whole upload has more ids than one query may list.
     stored = run.conversations.filter(gold__in=golds) if len(golds) < 900 else run.conversations
     ids = dict(stored.values_list("gold", "pk"))
+    done = Turn.Status.DONE.value
     turns = (
-        (ids[each.gold.pk], index, Turn.Status.DONE.value, msgspec.json.encode(turn).decode())
+        (ids[each.gold.pk], index, done, msgspec.json.encode(turn).decode(), turn.confidence)
         for each in dialogues
         for index, turn in enumerate(each.turns)
     )
-    insert_rows(Turn, "conversation_id index status record", turns)
+    insert_rows(Turn, "conversation_id index status record confidence", turns)
 
 
 def load(run: Run) -> Iterator[Stored]:

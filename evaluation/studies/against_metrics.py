@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from evaluation.annotation.questions import ACTS, STATE, SUCCESS
 from evaluation.metrics.agreement import cohens_kappa
 from evaluation.metrics.intervals import correlation, mean_of, prediction_powered
 from evaluation.metrics.turn_scores import TITLES
 from evaluation.reports.tables import Cell, Share, Table, number, share
 from evaluation.studies.models import Study
-from evaluation.studies.questions import ACTS, STATE, SUCCESS
 from evaluation.studies.ratings import Rated, Ratings
 
 # The verdicts that ask what a metric measures.
@@ -30,7 +30,7 @@ def metric_tables(ratings: Ratings) -> list[Table]:
     study, asked = ratings.study, {q.key: q for q in ratings.study.asked if q.is_numeric}
     paired: dict[tuple[str, str], _Paired] = defaultdict(lambda: _Paired([], [], []))
     for item in ratings.judged:
-        scores = _scores(item)
+        scores = _scores(item, study)
         for key in asked if scores else ():
             if (mean := item.mean(key)) is not None:
                 for metric, score in scores.items():
@@ -49,7 +49,7 @@ def metric_tables(ratings: Ratings) -> list[Table]:
             "How well each metric follows people",
             ("Metric", "Question", "Items", "Pearson's r"),
             correlations,
-            "By the gap between the two outputs' scores." * (study.kind == Study.Kind.PAIRWISE),
+            "By the gap between the two outputs' scores." if study.is_paired else "",
         )
     ]
     if study.kind == Study.Kind.REVIEW:
@@ -57,11 +57,11 @@ def metric_tables(ratings: Ratings) -> list[Table]:
     return tables
 
 
-def _scores(item: Rated) -> dict[str, float]:
+def _scores(item: Rated, study: Study) -> dict[str, float]:
     first, *other = (side.scores for side in item.sides)
     if other:
         return {name: first[name] - other[0][name] for name in first if name in other[0]}
-    success = item.mean(SUCCESS.key)
+    success = item.mean(SUCCESS.key) if study.kind == Study.Kind.LIVE else None
     return first if success is None else {SUCCESS.key: success}
 
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from dialogue_engine import state as states
 from dialogue_engine.dialogue import Turn
+from evaluation.annotation.questions import STATE, Answers
 from evaluation.studies.models import Item, Study
-from evaluation.studies.questions import STATE, Answers
 
 MOST_CHECKS = 30
 

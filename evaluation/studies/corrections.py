@@ -1,7 +1,7 @@
 """A study's settled corrections as a corpus. Nothing from a test split gets into it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from django.db import transaction
 from django.utils.text import slugify
@@ -13,48 +13,70 @@ from dialogue_engine.context import Context
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
 from dialogue_engine.errors import InputError
 from dialogue_engine.values import normalise
+from evaluation.annotation.questions import Answers
 from evaluation.catalog.models import CORRECTED, Corpus, CorpusDialogue
 from evaluation.catalog.services import add_corpus, summarise
-from evaluation.conversations.models import Conversation
+from evaluation.conversations.models import Conversation, Turn
+from evaluation.studies.erasure import corpus_key
 from evaluation.studies.models import Study, Version
-from evaluation.studies.questions import Answers
 from evaluation.studies.queue import lock
 from evaluation.studies.ratings import Ratings
 
+# By conversation, and then by the turn's index.
+Edits = dict[int, dict[int, Answers]]
 
-def settled_corrections(ratings: Ratings) -> dict[int, Answers]:
-    """Return them by their items' numbers."""
-    settled = ((item.number, item.settled(ratings.study.overlap)) for item in ratings.judged)
-    return {n: a for n, a in settled if a and (a.state is not None or a.acts is not None)}
+
+def settled_corrections(study: Study) -> tuple[Edits, int]:
+    """Return the corrections that can be trained on, and how many more are of a test split."""
+    settled = {item.number: item.correction(study.overlap) for item in Ratings(study).judged}
+    edits: Edits = defaultdict(dict)
+    rows = study.items.exclude(turn=None).values_list("number", "conversation", "turn__index")
+    for number, conversation, index in rows:
+        if correction := settled.get(number):
+            edits[conversation][index] = correction
+    barred = _of_a_test_split(edits)
+    usable = {pk: edits[pk] for pk in sorted(edits) if pk not in barred}
+    return usable, sum(len(edits[pk]) for pk in barred)
 
 
 def publish(study: Study) -> list[Version]:
     """Return a version for each pack that the corrections are on: a new one if any has changed."""
-    corrections = settled_corrections(Ratings(study))
-    edits: dict[int, dict[int, Answers]] = defaultdict(dict)
-    for number, conversation, index in study.items.values_list(
-        "number", "turn__conversation", "turn__index"
-    ):
-        if number in corrections:
-            edits[conversation][index] = corrections[number]
+    edits, barred = settled_corrections(study)
+    if barred and not edits:
+        raise InputError("These corrections are all of a test split, which is never trained on.")
     if not edits:
         raise InputError("There are no settled corrections yet.")
-    chats = Conversation.objects.select_related("gold", "pack").in_bulk(edits)
-    made = {pk: _corrected(chats[pk], edits[pk]) for pk in sorted(chats)}
-    marks = {pk: dialogue.fingerprint(each) for pk, each in made.items()}
-    # By their words too, as one dialogue can be in several corpora, or be typed into a chat.
-    tests = CorpusDialogue.objects.filter(split="test", fingerprint__in=marks.values())
-    barred = set(tests.values_list("fingerprint", flat=True))
-    by_pack = defaultdict(list)
-    for pk, chat in chats.items():
-        if marks[pk] not in barred and not (chat.gold and chat.gold.split == "test"):
-            by_pack[chat.pack_id].append(pk)
-    if not by_pack:
-        raise InputError("These corrections are all of a test split, which is never trained on.")
+    chats = Conversation.objects.select_related("gold", "pack", "run").in_bulk(edits)
+    # Without a pack, the schema is that of the run's corpus.
+    by_schema = defaultdict(list)
+    for pk in edits:
+        run = chats[pk].run
+        by_schema[chats[pk].pack_id or (run and ("corpus", run.corpus_id))].append(pk)
     return [
-        _version(study, chats[pks[0]], [made[pk] for pk in sorted(pks)], [edits[pk] for pk in pks])
-        for pks in by_pack.values()
+        _version(
+            study,
+            chats[pks[0]],
+            [_corrected(chats[pk], edits[pk]) for pk in pks],
+            [edits[pk] for pk in pks],
+        )
+        for pks in by_schema.values()
     ]
+
+
+def _of_a_test_split(conversations: Collection[int]) -> set[int]:
+    """By their words too, as one dialogue can be in several corpora, or be typed into a chat."""
+    tests = set(CorpusDialogue.objects.filter(split="test").values_list("fingerprint", flat=True))
+    rows = Conversation.objects.filter(pk__in=conversations).values_list("pk", "gold__fingerprint")
+    barred, chats = {pk for pk, mark in rows if mark in tests}, defaultdict(list)
+    typed = Turn.objects.done().filter(conversation__in=[pk for pk, mark in rows if mark is None])
+    for pk, record in typed.order_by("index").values_list("conversation", "record"):
+        chats[pk].append(record)
+    for pk, turns in chats.items():
+        # A fingerprint leaves chit-chat out, and the system may have taken a turn for that wrongly.
+        readings = turns, [replace(turn, type=None) for turn in turns]
+        if any(dialogue.fingerprint(dialogue.Dialogue("", tuple(r))) in tests for r in readings):
+            barred.add(pk)
+    return barred
 
 
 @transaction.atomic
@@ -66,15 +88,18 @@ def _version(
 ) -> Version:
     lock(study)
     versions = study.versions.select_related("corpus").order_by("pk")
-    last = versions.filter(corpus__pack=like.pack).last()
-    if last and last.corpus.splits["train"].digest == summarise(dialogues).digest:
+    schema = like.working_pack().schema
+    alike = [v for v in versions.filter(corpus__pack=like.pack) if v.corpus.schema == schema]
+    if (last := alike[-1] if alike else None) and last.corpus.splits["train"].digest == summarise(
+        dialogues
+    ).digest:
         return last
     stem, number = slugify(study.name)[:40].strip("-_") or "study", versions.count() + 1
     while Corpus.objects.filter(name=f"{stem}-v{number}").exists():
         number += 1
     credit = f"Annotators' corrections in the study {study.name}, of: {study.source}."
     credit += f" {like.run.corpus.credit}" if like.run else ""
-    read = ReadCorpus(CORRECTED, "other", like.working_pack().schema, dialogues, credit.strip())
+    read = ReadCorpus(CORRECTED, "other", schema, dialogues, credit.strip())
     answers = [each for own in edits for each in own.values()]
     return study.versions.create(
         corpus=add_corpus(f"{stem}-v{number}", read, like.pack),
@@ -99,7 +124,7 @@ def _corrected(chat: Conversation, edits: dict[int, Answers]) -> dialogue.Dialog
                 record.utterance, "task", state=state, acts=edit.acts, response=heard.response
             )
         turns.append(turn)
-    return dialogue.Dialogue(f"conversation-{chat.pk}", tuple(turns), "train")
+    return dialogue.Dialogue(corpus_key(chat.pk), tuple(turns), "train")
 
 
 def _inherited(context: Context, right: states.State) -> Iterator[states.Triple]:

@@ -9,18 +9,16 @@ from dialogue_engine.dialogue import Goal
 from dialogue_engine.packs import pack as engine
 from dialogue_engine.packs.phrases import Phrases, listing
 from dialogue_engine.users.goals import Errand, draw_errands
+from evaluation.annotation.questions import SUCCESS, Answers
 from evaluation.catalog.models import Pack, System
 from evaluation.conversations.models import Conversation
 from evaluation.metrics.tasks import is_success
-from evaluation.studies import queue
+from evaluation.studies import answering
 from evaluation.studies.models import Assignment, Item, Side, Task
-from evaluation.studies.questions import SUCCESS, Answers
 
 
 def live_items(pack: Pack, systems: Sequence[System], goals: int, random: Random) -> Iterator[Item]:
     """Each goal's systems come in a random order, which keeps the assignment balanced."""
-    for system in systems:
-        system.check_serves_pack(pack)
     content = pack.load()
     for number in range(goals):
         errands = draw_errands(content, random)
@@ -33,14 +31,14 @@ def live_items(pack: Pack, systems: Sequence[System], goals: int, random: Random
 
 
 @transaction.atomic
-def finish_task(assignment: Assignment, answers: Answers, visit: int, seconds: float) -> bool:
+def finish_task(assignment: Assignment, answers: Answers) -> bool:
     """Save the questionnaire with whether the goal was met, and close the conversation."""
     chat = assignment.conversation
     assert chat and chat.pack
     is_met = is_success(assignment.item.task.goals, chat.turns.done().records(), chat.pack.load())
     Conversation.objects.filter(pk=chat.pk).update(owner=None)
     judged = Answers(answers.values | {SUCCESS.key: float(is_met)})
-    return queue.save(assignment, judged, visit, seconds)
+    return answering.save(assignment, judged)
 
 
 def _brief(errand: Errand, pack: engine.Pack) -> str:

@@ -1,12 +1,15 @@
 """How far a study, and one person in it, have come."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Avg, Count, F, Func, OuterRef, Q, QuerySet, Subquery
 
 from dialogue_engine.state import Triple
 from evaluation.annotation.carrying import carried
 from evaluation.studies.models import Assignment, Item, Participant, Study
+from evaluation.studies.queue import items_before_check
+
+Status = Assignment.Status
 
 
 class Progress(NamedTuple):
@@ -15,46 +18,95 @@ class Progress(NamedTuple):
     seconds: float | None
 
 
+class LeftOut(NamedTuple):
+    """The answers that do not count, by the reason, and what else a study's page must own up to."""
+
+    excluded: int
+    late: int
+    settled_items: int
+    erased_items: int
+    withdrawn_people: int
+
+
 def with_progress(studies: QuerySet[Study]) -> QuerySet[Study]:
-    """Give each study its `people`, the answers `given` that count, and those `wanted`."""
+    """Give each study its `people`, the answers `given` that count, and the places `wanted`.
 
-    def count(rows: QuerySet[Item] | QuerySet[Assignment] | QuerySet[Participant]) -> Subquery:
-        return Subquery(rows.annotate(count=Func("pk", function="COUNT")).values("count"))
-
-    given = Assignment.objects.filter(
-        participant__study=OuterRef("pk"),
-        participant__is_excluded=False,
-        status=Assignment.Status.DONE,
-        item__is_check=False,
-    )
+    A `surplus` of those answers comes of including someone again after others took their places.
+    The rest have `filled` a place.
+    """
+    counted = Assignment.objects.filter(status=Status.DONE, participant__is_excluded=False)
+    given = counted.filter(participant__study=OuterRef("pk"), item__is_check=False)
+    earlier = _count(counted.filter(item=OuterRef("item"), pk__lt=OuterRef("pk")))
+    crowded = given.filter(Q(item__places__lt=0) | Q(item__is_erased=True)).alias(earlier=earlier)
+    surplus = crowded.filter(earlier__gte=F("participant__study__overlap"))
+    items = Item.objects.filter(study=OuterRef("pk"), is_check=False, is_erased=False)
+    # An erased item wants no more answers than it has.
+    of_erased = crowded.filter(item__is_erased=True, earlier__lt=F("participant__study__overlap"))
     return studies.annotate(
-        people=count(Participant.objects.filter(study=OuterRef("pk"))),
-        given=count(given),
-        wanted=count(Item.objects.filter(study=OuterRef("pk"), is_check=False)) * F("overlap"),
+        people=_count(Participant.objects.filter(study=OuterRef("pk"), withdrawn=None)),
+        given=_count(given),
+        surplus=_count(surplus),
+        wanted=_count(items) * F("overlap") + _count(of_erased),
+    ).annotate(filled=F("given") - F("surplus"))
+
+
+def left_out(study: Study) -> LeftOut:
+    answers = Assignment.objects.filter(participant__study=study, item__is_check=False)
+    return LeftOut(
+        answers.filter(participant__is_excluded=True, status=Status.DONE).count(),
+        answers.filter(status=Status.LATE).count(),
+        study.items.exclude(resolution=None).count(),
+        study.items.filter(is_erased=True, is_check=False).count(),
+        study.participants.exclude(withdrawn=None).count(),
     )
 
 
 def progress_of(participant: Participant) -> Progress:
-    """The total has room for the checks to come, so that no step of it gives one away."""
+    """The total is what they will be asked as things stand, with the checks among it."""
     study, answered = participant.study, Q(status__in=Assignment.ANSWERED)
+    is_in_hand = Q(status=Status.HELD, item__is_erased=False)
     mine = participant.assignments.aggregate(
-        done=Count("pk", filter=answered), seconds=Avg("seconds", filter=answered)
+        handed=Count("pk"),
+        done=Count("pk", filter=answered),
+        in_hand=Count("pk", filter=is_in_hand),
+        open=Count("pk", filter=Q(item__places__gt=0)),
+        checks=Count("pk", filter=Q(item__is_check=True, item__is_erased=False)),
+        seconds=Avg("seconds", filter=answered),
     )
-    size = study.items.count()
-    return Progress(mine["done"], min(study.quota or size, size), mine["seconds"])
+    wanted = study.items.filter(places__gt=0)
+    if not study.is_open:
+        left = 0
+    elif study.kind == Study.Kind.LIVE:
+        pursued = participant.assignments.values("item__dialogue")
+        left = wanted.exclude(dialogue__in=pursued).values("dialogue").distinct().count()
+    else:
+        left = wanted.count() - mine["open"]
+    if study.check_every and left > (before := items_before_check(participant, mine["handed"])):
+        unseen = study.items.filter(is_check=True, is_erased=False).count() - mine["checks"]
+        left += min(unseen, 1 + (left - before - 1) // study.check_every)
+    total = mine["done"] + mine["in_hand"] + left
+    total = max(min(study.quota or total, total), mine["done"], 1)
+    return Progress(mine["done"], total, mine["seconds"])
 
 
 def carried_to(assignment: Assignment) -> list[Triple]:
     """Return the person's corrections of an earlier turn that this item still needs."""
     item = assignment.item
-    if assignment.answers or not item.turn or item.outputs[1:]:
+    if assignment.judgement or not item.turn or item.outputs[1:]:
         return []
     earlier = Assignment.objects.filter(
         item__turn__conversation=item.turn.conversation_id,
         item__turn__index__lt=item.turn.index,
         item__is_check=False,
-    ).exclude(answers=None)
-    rows = earlier.values_list("item__turn__index", "participant", "item__outputs", "answers")
+    ).exclude(judgement=None)
+    columns = ("item__turn__index", "participant", "item__outputs", "judgement__answers")
     # The person is picked out here, so that the database goes by the dialogue's few turns.
-    mine = sorted((row for row in rows if row[1] == assignment.participant_id), key=lambda r: r[0])
-    return carried(item.outputs[0].state, mine[-1][2][0].state, mine[-1][3].state) if mine else []
+    mine = [row for row in earlier.values_list(*columns) if row[1] == assignment.participant_id]
+    if not mine:
+        return []
+    _, _, outputs, answers = max(mine, key=lambda row: row[0])
+    return carried(item.outputs[0].state, outputs[0].state, answers.state)
+
+
+def _count(rows: QuerySet[Any]) -> Subquery:
+    return Subquery(rows.annotate(count=Func("pk", function="COUNT")).values("count"))

@@ -10,12 +10,12 @@ from dialogue_engine import state as states
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.state import State
 from dialogue_engine.values import normalise
+from evaluation.annotation.questions import ACTS, STATE, Answers, Question
 from evaluation.metrics.agreement import Level, alpha_of_patterns, cohens_kappa, krippendorff_alpha
 from evaluation.reports.tables import Cell, Table, number
 from evaluation.studies.checks import passes
-from evaluation.studies.models import Participant, Study
-from evaluation.studies.questions import ACTS, STATE, Answers, Question
-from evaluation.studies.ratings import Ratings
+from evaluation.studies.models import Participant
+from evaluation.studies.ratings import Ratings, options_in
 
 # What an annotator holds to be right of a turn, by slot or by act. None if they have not said.
 Labels = Callable[[Turn, Answers | None], dict[str, Hashable]]
@@ -30,13 +30,21 @@ class Record(NamedTuple):
 
 
 def records(ratings: Ratings) -> list[Record]:
-    found = []
-    for person in ratings.people.values():
-        own = ratings.of[person.number]
-        checks = [passes(rating.answers, item.known) for item, rating in own if item.known]
-        seconds = round(median(rating.seconds for _, rating in own), 1) if own else None
-        found.append(Record(person, len(own) - len(checks), seconds, len(checks), sum(checks)))
-    return found
+    """In the study of chats and queues, a person is there only through their answers."""
+    people = (person for person in ratings.people.values() if not person.withdrawn)
+    return [
+        record_of(person, ratings)
+        for person in people
+        if ratings.of[person.number] or not ratings.study.is_queue
+    ]
+
+
+def record_of(person: Participant, ratings: Ratings) -> Record:
+    own = ratings.of[person.number]
+    checks = [passes(rating.answers, item.known) for item, rating in own if item.known]
+    is_timed = own and not ratings.study.is_queue
+    seconds = round(median(rating.seconds for _, rating in own), 1) if is_timed else None
+    return Record(person, len(own) - len(checks), seconds, len(checks), sum(checks))
 
 
 def quality_tables(ratings: Ratings) -> list[Table]:
@@ -46,7 +54,7 @@ def quality_tables(ratings: Ratings) -> list[Table]:
     ]
     columns = ("Annotator", "Items", "Median seconds", "Checks", "Passed", "Excluded")
     tables = [Table("annotators", "Annotators", columns, people)]
-    if ratings.study.kind == Study.Kind.LIVE:
+    if ratings.study.is_live:
         return tables
     return [
         Table(
@@ -85,9 +93,9 @@ def kappa_table(ratings: Ratings, only: int | None = None) -> Table:
 
 def _alphas(ratings: Ratings, question: Question) -> Iterator[tuple[Cell, ...]]:
     units: list[list[Any]] = [u for item in ratings.judged if (u := item.given(question.key))[1:]]
-    if units and question.kind == "tags":
+    if units and question.kind in ("tags", "marks"):
         for tag, name in enumerate(question.options):
-            alpha = krippendorff_alpha([tag in tags for tags in unit] for unit in units)
+            alpha = krippendorff_alpha([tag in options_in(tags) for tags in unit] for unit in units)
             yield f"{question.text} {name}", "nominal", len(units), number(alpha)
     elif units and question.is_required:
         # A tie lies between the two preferences.

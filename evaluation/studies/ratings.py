@@ -1,16 +1,20 @@
 """A study's answers, read once and arranged by item."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet
 
 from dialogue_engine import state as states
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.values import normalise
-from evaluation.studies.models import Assignment, Participant, Side, Study
-from evaluation.studies.questions import ACTS, STATE, Answers, Question
+from evaluation.annotation.models import Judgement
+from evaluation.annotation.questions import ACTS, STATE, Answers, Question
+from evaluation.runs.models import Run
+from evaluation.studies.models import Assignment, Item, Participant, Side, Study
 
 # Two points of a scale that are this far apart are a disagreement.
 _APART = 2
@@ -34,57 +38,89 @@ class Rated:
     resolution: Answers | None
     ratings: list[Rating] = field(default_factory=list)
 
-    def given(self, key: str) -> list[object]:
+    def given(self, key: str) -> list[Any]:
         return [r.answers.values[key] for r in self.ratings if key in r.answers.values]
 
-    def final(self, key: str) -> list[object]:
-        """A researcher's resolution stands in place of the annotators' answers."""
-        if self.resolution and key in self.resolution.values:
+    def is_settled(self, key: str) -> bool:
+        return self.resolution is not None and key in self.resolution.values
+
+    def final(self, key: str) -> list[Any]:
+        """On the questions that it settles, a resolution stands in place of the answers."""
+        if self.resolution and self.is_settled(key):
             return [self.resolution.values[key]]
         return self.given(key)
 
     def mean(self, key: str) -> float | None:
-        values: list[float] = self.final(key)  # type: ignore[assignment]
+        values: list[float] = self.final(key)
         return sum(values) / len(values) if values else None
 
-    def disputes(self, questions: tuple[Question, ...]) -> list[str]:
-        """Return what its annotators disagree on."""
-        found = []
-        for question in questions:
-            values = self.given(question.key)
-            if question.is_required and len(set(values)) > 1:
-                gap = max(values) - min(values)  # type: ignore[operator,type-var]
-                found += [question.text] * (question.kind != "scale" or gap >= _APART)
-        if not found and len({_corrections(rating.answers) for rating in self.ratings}) > 1:
-            found.append("The correction")
-        return found
+    def means(self, question: Question) -> list[float]:
+        """Return its mean, or the share of its answers that have each option, if it has any."""
+        values = self.final(question.key)
+        if not values or question.kind == "text":
+            return []
+        if question.is_numeric:
+            return [sum(values) / len(values)]
+        chosen = list(map(options_in, values))
+        return [sum([n in each for each in chosen]) / len(values) for n in question.numbers]
 
-    def settled(self, overlap: int) -> Answers | None:
-        """Return the resolution, or else the corrections that all its annotators have made."""
-        if self.resolution:
+    def disputes(self, questions: tuple[Question, ...]) -> list[Question]:
+        """Return what its annotators disagree on."""
+        return [question for question in questions if self._is_disputed(question)]
+
+    def correction(self, overlap: int) -> Answers | None:
+        """Return the corrections that are settled, or that all its annotators have made."""
+        state, acts = (self._agreed(verdict, overlap) for verdict in (STATE, ACTS))
+        # A corrected turn teaches its state too, so that must be known.
+        if self.outputs[0].state is not None and not (
+            state and (state.values[STATE.key] or state.state is not None)
+        ):
+            return None
+        found = Answers({}, state.state if state else None, acts.acts if acts else None)
+        return None if found == Answers() else found
+
+    def _agreed(self, verdict: Question, overlap: int) -> Answers | None:
+        if self.is_settled(verdict.key):
             return self.resolution
-        is_agreed = len({_corrections(rating.answers) for rating in self.ratings}) == 1
-        return self.ratings[0].answers if is_agreed and len(self.ratings) >= overlap else None
+        said = [r.answers for r in self.ratings if verdict.key in r.answers.values]
+        return said[0] if len(said) >= overlap and not self._is_disputed(verdict) else None
+
+    def _is_disputed(self, question: Question) -> bool:
+        if not question.is_required:
+            return False
+        values = set(self.given(question.key))
+        if question.kind == "scale" and len(values) > 1:
+            steps = [question.numbers.index(value) for value in values]
+            return max(steps) - min(steps) >= _APART
+        if question.kind == "verdict" and values == {0}:
+            said = (r.answers for r in self.ratings if question.key in r.answers.values)
+            return len({_corrected(answers, question) for answers in said}) > 1
+        return len(values) > 1
 
 
 class Ratings:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, only: Item | None = None) -> None:
         self.study = study
         self.people: dict[int, Participant] = {p.pk: p for p in study.participants.order_by("pk")}
-        columns = ("pk", "number", "dialogue", "sides", "outputs", "known", "resolution")
-        rows = study.items.order_by("number").values_list(*columns)
+        columns = ("pk", "number", "dialogue", "sides", "outputs", "known", "resolution__answers")
+        items = study.items.filter(pk=only.pk) if only else study.items
+        rows = items.order_by("number").values_list(*columns)
         self._items = {pk: Rated(*rest) for pk, *rest in rows}
         # Each person's own, with those that do not count: by their number.
         self.of: dict[int, list[tuple[Rated, Rating]]] = defaultdict(list)
-        done = Assignment.objects.filter(participant__study=study, status=Assignment.Status.DONE)
+        given = only.assignments if only else Assignment.objects.filter(participant__study=study)
+        done = given.filter(status=Assignment.Status.DONE)
         for item, by, pk, answers, seconds in done.order_by("pk").values_list(
-            "item", "participant", "pk", "answers", "seconds"
+            "item", "participant", "pk", "judgement__answers", "seconds"
         ):
             if (person := self.people.get(by)) and item in self._items:
                 rating = Rating(pk, person.number, answers, seconds)
                 self.of[person.number].append((self._items[item], rating))
                 if not person.is_excluded:
                     self._items[item].ratings.append(rating)
+
+    def rated(self, item: Item) -> Rated:
+        return self._items[item.pk]
 
     @cached_property
     def items(self) -> list[Rated]:
@@ -93,22 +129,47 @@ class Ratings:
 
     @cached_property
     def judged(self) -> list[Rated]:
-        return [item for item in self.items if item.ratings]
+        return [item for item in self.items if item.ratings or item.resolution]
 
-    def disputed(self) -> list[tuple[Rated, list[str]]]:
-        if self.study.kind == Study.Kind.LIVE:  # Each participant had their own conversation.
+    def disputed(self) -> list[tuple[Rated, list[Question]]]:
+        """Return the items with a disagreement or a resolution, and what is still to settle."""
+        if self.study.is_live:  # Each participant had their own conversation.
             return []
-        asked, several = self.study.asked, (item for item in self.judged if item.ratings[1:])
-        return [(item, found) for item in several if (found := item.disputes(asked))]
+        asked, found = self.study.asked, []
+        for item in self.judged:
+            disputes = item.disputes(asked) if item.ratings[1:] else []
+            if disputes or item.resolution:
+                found.append((item, [q for q in disputes if not item.is_settled(q.key)]))
+        return found
 
 
-def _corrections(answers: Answers) -> Hashable:
-    verdicts = answers.values.get(STATE.key), answers.values.get(ACTS.key)
-    if answers.state is None and answers.acts is None:
-        return verdicts
-    slots = states.triples(answers.state or {})
-    return (
-        verdicts,
-        frozenset((service, slot, normalise(value)) for service, slot, value in slots),
-        frozenset((str(act), normalise(act.value)) for act in answers.acts or ()),
+def answers_on(run: Run, questions: Collection[Question]) -> QuerySet[Judgement]:
+    """Return the answers that count in the random samples of a run that ask any of these."""
+    samples = [
+        study
+        for study in run.studies.filter(source_key__in=("", f"run-{run.pk}"))
+        if (study.source_key or study.is_paired) and set(study.questions) & set(questions)
+    ]
+    return Judgement.objects.filter(
+        Q(conversation__run=run) | Q(rival__run=run),
+        study__in=samples,
+        assignment__status=Assignment.Status.DONE,
+        assignment__participant__is_excluded=False,
+        assignment__item__is_check=False,
     )
+
+
+def options_in(value: Any) -> Collection[float]:
+    """Return the options that a choice, some tags or a conversation's marks have."""
+    if isinstance(value, dict):
+        return {tag for tags in value.values() for tag in tags}
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _corrected(answers: Answers, verdict: Question) -> Hashable:
+    if getattr(answers, verdict.key) is None:
+        return None
+    if verdict == STATE:
+        slots = states.triples(answers.state or {})
+        return frozenset((service, slot, normalise(value)) for service, slot, value in slots)
+    return frozenset((str(act), normalise(act.value)) for act in answers.acts or ())

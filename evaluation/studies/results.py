@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import Any
 
+from evaluation.annotation.questions import Question
 from evaluation.metrics.bootstrap import Figure
 from evaluation.metrics.intervals import mean_of
 from evaluation.metrics.ranking import Contest, bradley_terry
 from evaluation.reports.tables import Cell, Share, Table, share
 from evaluation.studies.against_metrics import metric_tables
-from evaluation.studies.questions import Question
+from evaluation.studies.models import Study
 from evaluation.studies.ratings import Rated, Ratings
 
 _INTERVALS = "Each item counts once, with the mean of its answers. Intervals are 95%."
@@ -30,10 +30,14 @@ def result_tables(ratings: Ratings) -> list[Table]:
     ]
     preferences = [question for question in asked if question.kind == "preference"]
     wins = [
-        (question.text, *systems, *_wins(question, items))
+        (question.text, *systems, *_wins(question, compared))
         for question in preferences
         for systems, items in sorted(groups.items())
+        if (compared := [item for item in items if item.final(question.key)])
     ]
+    note = _INTERVALS
+    if any(question.kind == "marks" for question in asked):
+        note += " A mark's figure is the share of conversations that have it anywhere."
     return [
         Table(
             "win_rates",
@@ -46,36 +50,35 @@ def result_tables(ratings: Ratings) -> list[Table]:
             "ranks",
             "Bradley-Terry ranks",
             ("Question", "Rank", "System", "Strength", "Ranks in 95% of resamples"),
-            [row for question in preferences for row in _ranks(question, ratings.judged)],
+            [row for question in preferences for row in _ranks(question, ratings)],
             "Strengths are logarithms that average 0: a lead of 1 wins 73% of the time.",
         ),
-        Table("means", "Means", ("Question", "System", "Items", "Mean"), means, _INTERVALS),
+        Table("means", "Means", ("Question", "System", "Items", "Mean"), means, note),
         *metric_tables(ratings),
     ]
 
 
-def _means(question: Question, items: Sequence[Rated]) -> Iterator[tuple[str, int, Cell]]:
-    answered: list[tuple[int, list[Any]]] = [
-        (item.dialogue, values) for item in items if (values := item.final(question.key))
-    ]
-    if not answered or question.kind in ("text", "preference"):
-        return
-    dialogues, size = [dialogue for dialogue, _ in answered], len(answered)
+def mean_titles(question: Question) -> list[str]:
+    """Return a title for each of `Rated.means`."""
+    if question.kind == "scale":
+        return [f"{question.text} ({min(question.numbers)} to {max(question.numbers)})"]
     if question.is_numeric:
-        means = [sum(values) / len(values) for _, values in answered]
-        if question.kind == "scale":
-            points = len(question.options)
-            yield f"{question.text} (1 to {points})", size, mean_of(means, dialogues, 1, points)
-        else:
-            yield question.text, size, share(mean_of(means, dialogues))
+        return [question.text]
+    return [f"{question.text} {name}" for name in question.options]
+
+
+def _means(question: Question, items: Sequence[Rated]) -> Iterator[tuple[str, int, Cell]]:
+    answered = [(item.dialogue, means) for item in items if (means := item.means(question))]
+    if not answered or question.kind == "preference":
         return
-    is_tags = question.kind == "tags"
-    for option, name in enumerate(question.options):
-        means = [
-            sum([option in value if is_tags else option == value for value in values]) / len(values)
-            for _, values in answered
-        ]
-        yield f"{question.text} {name}", size, share(mean_of(means, dialogues))
+    dialogues = [dialogue for dialogue, _ in answered]
+    for column, title in enumerate(mean_titles(question)):
+        values = [means[column] for _, means in answered]
+        if question.kind == "scale":
+            span = min(question.numbers), max(question.numbers)
+            yield title, len(values), mean_of(values, dialogues, *span)
+        else:
+            yield title, len(values), share(mean_of(values, dialogues))
 
 
 def _wins(question: Question, items: Sequence[Rated]) -> tuple[Cell, ...]:
@@ -86,11 +89,13 @@ def _wins(question: Question, items: Sequence[Rated]) -> tuple[Cell, ...]:
     return len(items), *map(Share, parts), share(rate)
 
 
-def _ranks(question: Question, items: Sequence[Rated]) -> Iterator[tuple[Cell, ...]]:
+def _ranks(question: Question, ratings: Ratings) -> Iterator[tuple[Cell, ...]]:
     contests = [
         Contest(i.dialogue, i.sides[0].system, i.sides[1].system, i.mean(question.key) or 0)
-        for i in items
+        for i in ratings.judged
+        if i.final(question.key)
     ]
-    if len({name for contest in contests for name in contest[1:3]}) > 2:
+    systems = {name for contest in contests for name in contest[1:3]}
+    if len(systems) > 2 or ratings.study.kind == Study.Kind.ARENA:
         for rank, each in enumerate(bradley_terry(contests), 1):
             yield question.text, rank, each.system, each.strength, f"{each.best} to {each.worst}"

@@ -1,12 +1,13 @@
 """Drawing a study's items from stored turns."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, cycle
 from random import Random
 from typing import NamedTuple
 
 from dialogue_engine.errors import InputError
-from evaluation.conversations.models import Turn, TurnQuerySet
+from evaluation.conversations.models import Conversation, Turn, TurnQuerySet
 from evaluation.metrics.turn_scores import turn_scores
 from evaluation.runs.models import Run
 from evaluation.runs.scoring import scoring_of
@@ -66,7 +67,9 @@ def items_at(places: Sequence[Place], parts: Collection[str]) -> Iterator[Item]:
             records = [turns[pk].record for pk in place.turns]
             yield Item(
                 dialogue=place.dialogue,
+                conversation_id=turns[place.turns[0]].conversation_id,
                 turn_id=place.turns[0],
+                rival_id=turns[place.turns[1]].conversation_id if records[1:] else None,
                 sides=tuple(sides[pk] for pk in place.turns),
                 outputs=(
                     blinding.for_comparison(records, parts)
@@ -76,10 +79,31 @@ def items_at(places: Sequence[Place], parts: Collection[str]) -> Iterator[Item]:
             )
 
 
+def whole_items(conversations: Sequence[int]) -> Iterator[Item]:
+    """Yield an item for each conversation, with all its answered turns."""
+    for start in range(0, len(conversations), _AT_ONCE):
+        some = conversations[start : start + _AT_ONCE]
+        found = Conversation.objects.select_related("run").defer("run__report", "run__references")
+        chats, said = found.in_bulk(some), defaultdict(list)
+        turns = Turn.objects.done().filter(conversation__in=some).order_by("index")
+        for pk, record in turns.values_list("conversation", "record"):
+            said[pk].append(blinding.for_review(record))
+        for chat in (chats[pk] for pk in some):
+            side = Side(str(chat.run) if chat.run else chat.pin.system)
+            yield Item(
+                dialogue=chat.gold_id or chat.pk,
+                conversation=chat,
+                sides=(side,),
+                outputs=tuple(said[chat.pk]),
+            )
+
+
 def _sides(turns: list[Turn], runs: dict[int, Run]) -> dict[int, Side]:
     sides = {t.pk: Side(t.conversation.pin.system) for t in turns if not t.conversation.run_id}
     for run in runs.values():
         own = [turn for turn in turns if turn.conversation.run_id == run.pk]
+        if not own:
+            continue
         pairs = [(t.conversation.gold.record.turns[t.index], t.record) for t in own]  # type: ignore[union-attr]
         scores = turn_scores(scoring_of(run, ()), pairs)
         sides |= {t.pk: Side(str(run), each) for t, each in zip(own, scores, strict=True)}

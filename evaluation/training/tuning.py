@@ -44,13 +44,18 @@ def tuning_options(system: System, stage: str, corrections: Corpus) -> Options:
 
 @transaction.atomic
 def fine_tune(system: System, stage: str, corrections: Corpus) -> Training:
+    """Asking again while the same training is under way returns that one."""
+    list(Corpus.objects.select_for_update(no_key=True).filter(pk=corrections.pk).values_list("pk"))
+    options = tuning_options(system, stage, corrections)
+    for training in Training.objects.filter(status__in=Training.ACTIVE):
+        if training.options == options:
+            return training
     stem, number = f"{system.name[:50]}-tuned", 1
     while any(
         model._default_manager.filter(name=f"{stem}-{number}").exists()
         for model in (Training, Checkpoint, System)
     ):
         number += 1
-    options = tuning_options(system, stage, corrections)
     training = plan_training(f"{stem}-{number}", options, is_queued=True)
     dispatch(training)
     return training

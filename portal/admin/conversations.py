@@ -1,9 +1,12 @@
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import Avg, Count, Exists, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from evaluation.annotation.models import Judgement, Selection
+from evaluation.annotation.services import said_in_passing
 from evaluation.conversations.models import Booking, Chat, Turn
 from portal.admin.base import RecordAdmin
 
@@ -35,7 +38,7 @@ class ChatAdmin(RecordAdmin):
         return f"{rating:.1f}" if rating else "none"
 
     def transcript(self, chat: Chat) -> str:
-        turns = chat.turns.order_by("index").prefetch_related("judgements__annotator")
+        turns = chat.turns.order_by("index").prefetch_related(said_in_passing())
         return render_to_string("admin/transcript.html", {"turns": turns})
 
 
@@ -54,17 +57,26 @@ class BookingAdmin(RecordAdmin):
 
 @admin.register(Judgement)
 class JudgementAdmin(RecordAdmin):
-    list_display = ("utterance", "annotator", "rating", "state_right", "acts_right", "updated")
-    list_filter = ("annotator", "rating", "state_right", "acts_right")
-    list_select_related = ("turn", "annotator")
-    fields = ("utterance", "response", "annotator", "verdict")
+    """Those from chats and queues. A study and a batch show theirs on their own pages."""
+
+    list_display = ("utterance", "by", "source", "rating", "state_right", "acts_right", "updated")
+    list_filter = ("author__user", "source", "rating")
+    fields = ("utterance", "response", "source", "verdict")
     empty_value_display = "none"
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Judgement]:
+        return Judgement.objects.in_passing().select_related("turn", "author__user")
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would list revisions and assignments, which have no pages."""
+        return [str(each) for each in objs], {"judgements": len(objs)}, set(), []
+
     def utterance(self, judgement: Judgement) -> str:
-        return str(judgement.turn.record.utterance)
+        return str(judgement.turn.record.utterance) if judgement.turn else ""
 
     def response(self, judgement: Judgement) -> str:
-        return str(judgement.turn.record.response or judgement.turn.record.delexicalised or "")
+        record = judgement.turn.record if judgement.turn else None
+        return str(record.response or record.delexicalised or "") if record else ""
 
     def verdict(self, judgement: Judgement) -> str:
         return render_to_string("turns/judgement.html", {"judgement": judgement})

@@ -175,7 +175,7 @@ class RunAdmin(OneActionAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would list every turn."""
-        judgements = Judgement.objects.filter(turn__conversation__run__in=list(objs)).count()
+        judgements = Judgement.objects.filter(conversation__run__in=list(objs)).count()
         counts = {"runs": len(objs), "ratings and corrections of their turns": judgements}
         studies = [f"Study {study}" for study in Study.objects.filter(runs__in=list(objs))]
         return [f"Run {run}" for run in objs], counts, set(), studies

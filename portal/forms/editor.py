@@ -15,7 +15,7 @@ from dialogue_engine.packs.pack import Pack
 from dialogue_engine.state import State, Triple
 from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise
 from evaluation.annotation.models import RATINGS, Judgement
-from evaluation.annotation.services import Review
+from evaluation.annotation.services import Review, said
 from evaluation.conversations.models import Turn
 
 _SUGGESTIONS = 300
@@ -32,6 +32,8 @@ class SlotField(NamedTuple):
     slot: str
     description: str
     value: str
+    # The system's own value, which comes back when the state is marked right.
+    own: str
     # The options of a slot that can only take one of them, or else of its suggestions.
     choices: str
     suggestions: str
@@ -73,9 +75,9 @@ class TurnEditor(forms.Form):
         self._state = (record.state or {}) if earlier.state is None else earlier.state
         self._state = states.update(self._state, carried) if carried else self._state
         self._places: dict[str, tuple[str, str]] = {}
-        services = () if record.state is None else {**self._state, **pack.schema}
+        services = () if record.state is None else {**self._state, **record.state, **pack.schema}
         self.services = [self._add_service(name) for name in services]
-        self.acts = (record.acts or ()) if earlier.acts is None else earlier.acts
+        self.acts = self._acts = (record.acts or ()) if earlier.acts is None else earlier.acts
         if data is not None:
             rows = zip(*(data.getlist(f"act_{part}") for part in _ACT_PARTS), strict=False)
             self.acts = tuple(Act(s, i, slot, v.strip()) for s, i, slot, v in rows if i)
@@ -92,14 +94,15 @@ class TurnEditor(forms.Form):
                 max_length=longest, label=slot, initial=value, required=False
             )
             shown = self.data.get(key, "") if self.is_bound else value
+            own = states.get(self.record.state or {}, name, slot)
             if about and about.is_categorical and about.possible_values:
-                listed = ["", *about.possible_values, DONTCARE, value, shown, _TYPE_YOUR_OWN]
+                listed = ["", *about.possible_values, DONTCARE, own, value, shown, _TYPE_YOUR_OWN]
                 choices = _options(tuple(dict.fromkeys(listed)), shown)
             elif about:
                 suggestions = _suggestions(self._pack, name, slot)
             self._places[key] = name, slot
             description = about.description if about else "not in the schema"
-            fields.append(SlotField(key, slot, description, shown, choices, suggestions))
+            fields.append(SlotField(key, slot, description, shown, own, choices, suggestions))
         return ServiceFields(name, bool(values) or any(field.value for field in fields), fields)
 
     def act_choices(self) -> dict[str, Any]:
@@ -165,15 +168,25 @@ class TurnEditor(forms.Form):
         self.cleaned_data[key] = constraints.spell(clauses)
 
     def review(self) -> Review:
-        data = self.cleaned_data
+        """Turning a verdict to "right" drops the correction that the form came with."""
+        data, acts = self.cleaned_data, self.acts
+        state = states.build((*place, data[key]) for key, place in self._places.items())
+        if self._is_turned_right("state") and not self._places.keys() & self.changed_data:
+            state = states.update(self.record.state or {}, ())
+        if self._is_turned_right("acts") and said(acts) == said(self._acts):
+            acts = self.record.acts or ()
         return Review(
             state_right=data["state_verdict"] != "wrong",
             acts_right=data["acts_verdict"] != "wrong",
-            state=states.build((*place, data[key]) for key, place in self._places.items()),
-            acts=self.acts,
+            state=state,
+            acts=acts,
             rating=data.get("rating"),
             comment=data.get("comment", ""),
         )
+
+    def _is_turned_right(self, part: str) -> bool:
+        name = f"{part}_verdict"
+        return (self.initial[name], self.cleaned_data[name]) == ("wrong", "right")
 
 
 class ReviewForm(TurnEditor):

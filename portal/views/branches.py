@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dialogue_engine.errors import InputError
 from evaluation.annotation import services
+from evaluation.annotation.models import Source
 from evaluation.conversations.branches import plan_branch
 from evaluation.conversations.models import Branch
 from evaluation.conversations.tasks import grow_branch
@@ -16,20 +17,25 @@ from evaluation.jobs.queues import send_later
 from portal.accounts import account, person_of
 from portal.forms.editor import ReviewForm
 from portal.inspector import inspect_turn
-from portal.visibility import readable_turns
+from portal.visibility import SAVED_AS_SECRET, judgeable_turns, readable_turns
 
 
 @login_required
 def correct(request: HttpRequest, pk: int) -> HttpResponse:
-    turn, user = get_object_or_404(readable_turns(request), pk=pk), account(request)
-    earlier = turn.judgements.filter(annotator=user).first()
-    form = ReviewForm(turn, earlier, request.POST if request.method == "POST" else None)
+    readable, author = readable_turns(request), person_of(request)
+    # A study may have made the turn secret since its form was drawn. The edit is saved even so.
+    is_post = request.method == "POST"
+    turn = get_object_or_404(judgeable_turns(request) if is_post else readable, pk=pk)
+    earlier = services.own_judgement(turn, author)
+    form = ReviewForm(turn, earlier, request.POST if is_post else None)
     if form.is_valid():
         review = form.review()
         # The stars beside the chat may have changed since this form was drawn.
         if str(review.rating) == request.POST.get("rating_shown"):
             review = replace(review, rating=None)
-        services.judge(turn, user, review)
+        services.judge(turn, author.stored(), review, Source.EDIT)
+        if not readable.filter(pk=pk).exists():
+            return HttpResponse(SAVED_AS_SECRET)
         context = {"inspected": inspect_turn(turn), "saved": True}
         return render(request, "turns/inspector.html", context)
     return render(request, "annotation/correct.html", {"form": form})

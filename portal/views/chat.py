@@ -13,7 +13,7 @@ from evaluation.annotation import services as annotation
 from evaluation.catalog.models import Pack, System
 from evaluation.conversations import services
 from evaluation.conversations.models import Turn
-from portal.accounts import account
+from portal.accounts import person_of
 from portal.cards import booking_cards
 from portal.chats import find_chat, new_draft, query_of
 from portal.inspector import inspect_turn
@@ -39,7 +39,7 @@ def chat(request: HttpRequest, key: UUID | None = None) -> HttpResponse:
     if conversation.in_study:
         raise Http404
     assert conversation.pack is not None
-    pack, turns = conversation.pack.load(), transcript(conversation, request.user)
+    pack, turns = conversation.pack.load(), transcript(conversation)
     answered = [turn for turn in turns if turn.status == Turn.Status.DONE]
     opening = Turn.objects.filter(conversation=OuterRef("pk"), index=0).values("record")
     earlier = (
@@ -105,7 +105,7 @@ def rate(request: HttpRequest, pk: int) -> HttpResponse:
     turn = get_object_or_404(Turn.objects.done().filter(conversation__in=own_chats(request)), pk=pk)
     try:
         rating = int(request.POST.get("rating", ""))
-        annotation.rate(turn, account(request) if request.user.is_authenticated else None, rating)
+        annotation.rate(turn, person_of(request), rating)
     except ValueError:
         return HttpResponseBadRequest("A rating is a whole number from 1 to 5.")
     return render(request, "chat/rating.html", {"turn": turn, "rating": rating})

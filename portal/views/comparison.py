@@ -31,7 +31,8 @@ def compare(request: HttpRequest, pk: int, other: int) -> HttpResponse:
                 for p in (*result.only_first_right, *result.only_second_right)
             ]
             if "study" in request.POST:
-                chosen = select_turns(f"Where run {first} and {second} differ", first, places)
+                name = f"Where run {first} and {second} differ"
+                chosen = select_turns(name, first, places, is_queue=False)
                 given = {"runs": [pk, other], "within": f"selection-{chosen.pk}"}
                 return redirect(reverse("new_study", args=["pairwise"], query=given))
             for run, rival in ((first, second), (second, first)):

@@ -13,7 +13,7 @@ from django.urls import reverse
 from dialogue_engine import dialogue
 from dialogue_engine import state as states
 from dialogue_engine.errors import InputError
-from evaluation.annotation.services import select_turns
+from evaluation.annotation.services import said_in_passing, select_turns
 from evaluation.catalog.models import CorpusDialogue
 from evaluation.conversations.models import Turn
 from evaluation.metrics.errors import KINDS
@@ -66,7 +66,8 @@ def errors(request: HttpRequest, pk: int) -> HttpResponse:
         chosen = found if takes_all else found.filter(pk__in=ticked)
         name = f"Errors of run {run}" + (f": {form.describe()}" if form.describe() else "")
         try:
-            selection = select_turns(name, run, chosen.values_list("dialogue", "index"))
+            places = chosen.values_list("dialogue", "index")
+            selection = select_turns(name, run, places, is_queue="study" not in request.POST)
             if "study" in request.POST:
                 return redirect(
                     reverse(
@@ -109,9 +110,7 @@ def side_by_side(request: HttpRequest, pk: int, dialogue_id: int) -> HttpRespons
     run = get_object_or_404(Run.objects.for_listing(), pk=pk)
     conversation = get_object_or_404(run.conversations.select_related("gold"), gold=dialogue_id)
     assert conversation.gold is not None
-    stored = {
-        turn.index: turn for turn in conversation.turns.prefetch_related("judgements__annotator")
-    }
+    stored = {turn.index: turn for turn in conversation.turns.prefetch_related(said_in_passing())}
     faults = {(e.index, e.service, e.slot): e for e in run.slot_errors.filter(dialogue=dialogue_id)}
     pairs = []
     for index, gold in enumerate(conversation.gold.record.turns):

@@ -1,6 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from dialogue_engine.errors import InputError
 from evaluation.catalog.models import BUILT_IN_PACK, Checkpoint, Corpus, System
 from evaluation.reports.charts import loss_chart
 from evaluation.runs.comparison import compare
@@ -28,6 +29,10 @@ def training_page(request: HttpRequest, pk: int) -> HttpResponse:
         "system": System.objects.filter(name=training.name).first(),
         "pack": (focus and focus.pack) or BUILT_IN_PACK,
         "is_comparing": any(run and run.is_active for run in runs),
-        "gaps": compare(*runs).differences if all(r and r.status == "done" for r in runs) else [],  # type: ignore[arg-type]
     }
+    try:
+        if runs[0] and runs[1] and runs[0].status == runs[1].status == Training.Status.DONE:
+            context["comparison"] = compare(runs[0], runs[1])
+    except InputError as error:
+        context["no_comparison"] = error
     return render(request, "runs/training.html", context)

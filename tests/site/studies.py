@@ -30,8 +30,7 @@ class Annotator:
         return Assignment.objects.filter(pk=self.page.context.get("pk")).first()
 
     def fields(self, **edits):
-        visit = {name: self.page.context[name] for name in ("visit", "opened")}
-        return as_shown(self.page) | visit | edits
+        return as_shown(self.page) | {"visit": self.page.context["visit"]} | edits
 
     def post(self, **edits):
         url = reverse("item", args=[self.assignment.pk])

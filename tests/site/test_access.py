@@ -6,6 +6,7 @@ from django.core.management import call_command
 from django.test import Client
 from django.urls import URLPattern, reverse
 
+from evaluation.catalog.models import System
 from evaluation.conversations.models import Branch
 from evaluation.training.options import Options
 from evaluation.training.services import plan_training
@@ -24,7 +25,14 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
     branch = Branch.objects.create(turn=visitor.turn, owner=annotator.person)
     study = set_up(researcher, "review", source=f"run-{town_run.pk}", sample=3)
     item = Annotator(study, visitor).assignment.pk
+    arena = set_up(researcher, "arena", systems=[s.pk for s in System.objects.all()], is_public=1)
+    vote = Annotator(arena, visitor).assignment.pk
     pages = {
+        ("public_arena",): EVERYONE,
+        ("exchanges", vote): {OWNER},
+        ("withdraw", study.token): EVERYONE,
+        ("precision",): {RESEARCHER},
+        ("chats_and_queues",): {RESEARCHER},
         ("join", study.token): EVERYONE,
         ("join", "guess"): set(),
         ("next_item", study.token): EVERYONE,
@@ -90,9 +98,7 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         for (name, *args), allowed in table.items():
             for role in (OUTSIDER, ANNOTATOR, RESEARCHER, OWNER):
                 url = reverse(name, args=args)
-                response = getattr(clients[role], method)(
-                    url, {"rating": 3, "visit": 0, "opened": 0}
-                )
+                response = getattr(clients[role], method)(url, {"rating": 3, "visit": 0})
                 to_sign_in = "?next=" in response.headers.get("Location", "")
                 assert (response.status_code < 400 and not to_sign_in) == (role in allowed), (
                     url,

@@ -72,7 +72,11 @@ def test_query_counts_do_not_grow_with_the_data(researcher, visitor, run, scored
         set_up(researcher, "review", source=f"run-{other.pk}")
         Annotator(study).answer_all(q1=1 + 2 * study.participants.count() % 5)
         chat = services.start_chat(visitor.chat.system, visitor.chat.pack, researcher.person)
-        rate(answered(chat, "Book the Woolsack for 2 people for 3 nights from Friday"), None, 3)
+        rate(
+            answered(chat, "Book the Woolsack for 2 people for 3 nights from Friday"),
+            researcher.person,
+            3,
+        )
 
     def counts():
         found = {}

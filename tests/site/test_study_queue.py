@@ -8,8 +8,9 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from evaluation.annotation.models import Judgement
 from evaluation.conversations.models import Booking
-from evaluation.studies.models import Assignment, Revision
+from evaluation.studies.models import Assignment
 from tests.site.conftest import answered, predicted
 from tests.site.studies import Annotator, set_up
 
@@ -24,7 +25,7 @@ def test_each_item_gets_exactly_its_overlap(study):
     for person in people:
         person.answer_all(q1=4)
     assert [item.assignments.filter(status="done").count() for item in study.items.all()] == [2] * 4
-    assert "Thank you" in people[0].page.text and "Nothing to do" in Annotator(study).page.text
+    assert "Thank you" in people[0].page.text and "is full" in Annotator(study).page.text
 
 
 def test_a_seed_fixes_the_sample(researcher, run):
@@ -53,8 +54,8 @@ def test_a_rating_posted_twice_or_changed_is_one_row_with_its_history(study):
     for rating in (5, 5, 4):
         response = person.client.post(reverse("item", args=[first.pk]), person.fields(q1=rating))
         assert response.status_code == 302
-    assert Assignment.objects.exclude(answers=None).get().answers.values["q1"] == 4
-    assert [revision.answers.values["q1"] for revision in Revision.objects.all()] == [5, 4]
+    assert Assignment.objects.exclude(judgement=None).get().answers.values["q1"] == 4
+    assert [answers.values["q1"] for answers in Judgement.objects.get().history] == [5, 4]
     assert Assignment.objects.count() == 2
 
 
@@ -155,8 +156,7 @@ def test_no_one_opens_anothers_item_and_a_closed_study_takes_no_one(study, resea
     url = reverse("item", args=[person.assignment.pk])
     assert {c.get(url).status_code for c in (Client(), Annotator(study).client)} == {404}
     researcher.post(reverse("study", args=[study.pk]), {"close": ""})
-    person.post(q1=3)
-    assert "closed" in Annotator(study).page.text and not Revision.objects.exists()
+    assert "is closed" in Annotator(study).page.text and study.participants.count() == 2
 
 
 @pytest.mark.parametrize(

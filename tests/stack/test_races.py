@@ -1,11 +1,13 @@
 """Many at once, on real PostgreSQL."""
 
-import re
+import json
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import httpx2
 
+from benchmarks.harness import finished
 from tests.samples import write
 
 PEOPLE = 8
@@ -26,34 +28,27 @@ def post(client, url, **data):
     return client.post(url, data=data | {"csrfmiddlewaretoken": client.cookies["csrftoken"]})
 
 
-def test_one_gets_the_last_item_and_a_rating_posted_at_once_is_one_row(production):
-    token = production.shell(
-        "from evaluation.studies import design, questions\n"
-        "study = Study(name='Race', kind='live', overlap=1, questions=())\n"
-        "print(design.start_live(study, Pack.named('town'), [System.named('default')], 1).token)"
-    )
-    about = {"base_url": production.url, "trust_env": False, "timeout": 60}
-    people = [httpx2.Client(**about) for _ in range(PEOPLE)]
-    for person in people:
-        person.get(f"/join/{token}/")
-        post(person, f"/join/{token}/")
-    offers = at_once(lambda person: person.get(f"/join/{token}/next/"), people)
-    assert sorted(offer.status_code for offer in offers) == [200] * (PEOPLE - 1) + [302]
+def test_each_item_gets_exactly_its_overlap_when_all_ask_at_once(production):
+    api = production.api()
+    run = finished(api, api.post("/runs", json={"corpus": "town", "limit": 3}).json()["id"])["id"]
+    design = {"name": "Race", "kind": "review", "source": run, "sample": 6, "overlap": 3}
+    study = api.post("/studies", json=design | {"check_every": 0}).json()
 
-    [(winner, url)] = [
-        (p, o.headers["location"]) for p, o in zip(people, offers, strict=True) if o.is_redirect
-    ]
-    pk = re.search(r"\d+", url)[0]
-    mine = f"Assignment.objects.get(pk={pk})"
-    production.shell(
-        f"from evaluation.conversations.services import send; send({mine}.conversation, 'hi')"
-    )
-    saves = at_once(lambda _: post(winner, url, visit=0, opened=0), range(4))
-    assert {save.status_code for save in saves} == {302}
-    assert (
-        production.shell(f"a = {mine}; print(a.status, a.revisions.count(), a.item.places)")
-        == "done 1 0"
-    )
+    def take_part(person):
+        person.get(study["link"])
+        page = post(person, study["link"])
+        while "/items/" in page.url.path:
+            url = page.url
+            # A double click
+            page, _ = at_once(lambda _, url=url: post(person, url, visit=0, q1=4), range(2))
+        return page.raise_for_status()
+
+    about = {"trust_env": False, "timeout": 60, "follow_redirects": True}
+    at_once(take_part, [httpx2.Client(**about) for _ in range(PEOPLE)])
+    lines = api.get(f"/studies/{study['id']}/report", params={"format": "jsonl"}).text.splitlines()
+    rows = list(map(json.loads, lines[1:]))
+    assert Counter(row["item"] for row in rows) == dict.fromkeys(range(1, 7), 3)
+    assert {(row["counts"], len(row["history"])) for row in rows} == {(True, 1)}
 
 
 def test_the_last_seats_go_to_one_party_whichever_worker_answers(production, tmp_path, settings):

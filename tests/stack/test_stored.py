@@ -16,7 +16,11 @@ def test_a_releases_database(stored_portal):
         lzma.decompress((FOLDER / f"{stored_portal.release}.json.xz").read_bytes())
     )
     with stored_portal.serving():
-        assert contents(stored_portal) == expected
+        found = contents(stored_portal)
+    # A later version may say more of each.
+    fields = expected["judgements"][0].keys()
+    found["judgements"] = [{name: each[name] for name in fields} for each in found["judgements"]]
+    assert found == expected
     go_on = (
         "from evaluation.conversations import answering, services\n"
         "for text in ('Please cancel that booking', 'Yes'):\n"

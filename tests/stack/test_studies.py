@@ -33,9 +33,7 @@ def opened(lead, name, **fields):
 
 def joined(page, link):
     page.goto(link)
-    press_and_go(page, "Enter") if page.locator("[name=name]").count() else follow(
-        page, "button", "Start"
-    )
+    follow(page, "button", re.compile("I agree|Go on"))
     return page
 
 
@@ -104,6 +102,7 @@ def test_a_pairwise_study_of_where_two_systems_differ(production, run, lead, new
         for _ in range(4):
             assert not re.search("published|default", page.content())
             is_first = "zebra" in page.locator(".pair section").first.inner_text()
+            page.locator(".asking").evaluate("question => question.scrollIntoView()")
             press_and_go(page, "3" if is_first else "1")
     [wins] = report(lead)["win_rates"]
     assert (wins["System"], wins["Items"], wins["Win rate"]["value"]) == (f"#{run} default", 4, 1)

@@ -17,19 +17,15 @@ Ivy;shade;£6;9
 Jade;sun;£15;2
 """
 SET_UP = """
-from evaluation.annotation.queues import find_queue
-from evaluation.studies import design
-from evaluation.studies.questions import USUAL, Question
+from evaluation.studies.design import Plan, create_study
 from evaluation.training.services import Options, plan_training
-def study(kind):
-    asked = (Question(f"q{{n}}", q.kind, q.text, q.options) for n, q in enumerate(USUAL[kind]))
-    return Study(name=kind, kind=kind, questions=tuple(asked), instructions="Take care.")
-runs = Run.objects.filter(pk__in=[{0}, {1}])
-made = (
-    design.start_review(study("review"), find_queue("run-{0}"), 1),
-    design.start_pairwise(study("pairwise"), runs, None, ["response", "state"], 1),
-    design.start_live(study("live"), Pack.named("town"), [System.named("default")], 1),
-)
+made = [create_study(plan) for plan in (
+    Plan("review", "review", {0}, sample=1),
+    Plan("pairwise", "pairwise", runs=({0}, {1}), sample=1),
+    Plan("live", "live", systems=("default",), sample=1),
+    Plan("whole", "conversation", {0}, sample=1),
+    Plan("arena", "arena", systems=("default", "gradbot"), is_public=True),
+)]
 plan_training("planned", Options("tracker", ("town",)))
 print(*(each.token for each in made))
 """
@@ -91,7 +87,7 @@ def test_no_page_has_a_serious_fault_of_accessibility(embedded, new_page):
     for path in ("/sign-in/", "/nowhere/", "/api/docs", f"/join/{tokens[0]}/"):
         guest.goto(embedded.url + path)
         check(guest)
-    for token, key in zip(tokens, ("3", "1", ""), strict=True):
+    for token, key in zip(tokens, ("3", "1", "", "", ""), strict=True):
         guest.goto(f"{embedded.url}/join/{token}/")
         follow(guest, "button", "Start")
         check(guest)

@@ -23,12 +23,13 @@ def contents(portal):
     """Figures and rows that no later version may lose."""
     get = portal.api().get
     counted = "Conversation, Turn, Booking, Judgement, Item, Assignment, CorpusDialogue"
+    rows = f"(m.objects.filter(study=None) if m is Judgement else m.objects for m in ({counted}))"
     return {
         "run": get("/runs/1/report").json()["metrics"],
         "study": get("/studies/1/report").json()["tables"]["means"],
         "judgements": get("/judgements").json(),
         "turns": get("/runs/1/report", params={"format": "predictions.json"}).json(),
-        "rows": portal.shell(f"print([model.objects.count() for model in ({counted})])"),
+        "rows": portal.shell(f"print([each.count() for each in {rows}])"),
     }
 
 

@@ -8,16 +8,17 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
+from evaluation.annotation.questions import Answers
 from evaluation.reports.tables import shown
-from evaluation.studies import participants
+from evaluation.studies import participants, queue
 from evaluation.studies.checks import passes
-from evaluation.studies.exports import STUDY_FORMATS
-from evaluation.studies.models import Study
-from evaluation.studies.progress import with_progress
-from evaluation.studies.quality import kappa_table, quality_tables, records
-from evaluation.studies.questions import Answers
+from evaluation.studies.exports import formats_of
+from evaluation.studies.models import Assignment, Study
+from evaluation.studies.progress import left_out, with_progress
+from evaluation.studies.quality import kappa_table, quality_tables, record_of, records
 from evaluation.studies.ratings import Ratings
 from evaluation.studies.results import result_tables
+from evaluation.studies.undesigned import catch_up
 from portal.accounts import researcher_required
 from portal.files import report_of_study
 
@@ -25,8 +26,14 @@ _PAGE = 40
 
 
 def study_context(pk: int, tab: str) -> tuple[Study, dict[str, Any]]:
+    catch_up(get_object_or_404(Study, pk=pk))
     study = get_object_or_404(with_progress(Study.objects.all()), pk=pk)
-    return study, {"study": study, "tab": tab, "formats": STUDY_FORMATS}
+    return study, {"study": study, "tab": tab, "formats": formats_of(study)}
+
+
+def invitation(request: HttpRequest, study: Study) -> str:
+    path = reverse("join", args=[study.token])
+    return settings.PORTAL_URL + path if settings.PORTAL_URL else request.build_absolute_uri(path)
 
 
 def in_words(study: Study, answers: Answers) -> list[str]:
@@ -37,13 +44,12 @@ def in_words(study: Study, answers: Answers) -> list[str]:
 def study_page(request: HttpRequest, pk: int) -> HttpResponse:
     study, context = study_context(pk, "results")
     if request.method == "POST":
-        Study.objects.filter(pk=pk).update(is_open="open" in request.POST)
+        queue.set_open(study, "open" in request.POST)
         return redirect("study", pk)
-    path, ratings = reverse("join", args=[study.token]), Ratings(study)
+    ratings = Ratings(study)
     context |= {
-        "link": settings.PORTAL_URL + path
-        if settings.PORTAL_URL
-        else request.build_absolute_uri(path),
+        "link": invitation(request, study),
+        "left_out": left_out(study),
         "tables": shown(result_tables(ratings)) if ratings.judged else [],
     }
     return render(request, "studies/study.html", context)
@@ -66,21 +72,14 @@ def annotator(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         participants.set_excluded(person, "exclude" in request.POST)
         return redirect("annotator", pk, number)
     ratings = Ratings(study)
-    given = person.assignments.exclude(answers=None).select_related("item").order_by("pk")
-    page = Paginator(given.prefetch_related("revisions"), _PAGE).get_page(request.GET.get("page"))
+    given = person.assignments.exclude(judgement=None).select_related("item", "judgement")
+    given = given.prefetch_related("judgement__revisions").order_by("pk")
+    page = Paginator(given, _PAGE).get_page(request.GET.get("page"))
     context |= {
-        "record": next(r for r in records(ratings) if r.participant == person),
+        "record": record_of(person, ratings),
         "tables": shown([kappa_table(ratings, number)]),
         "page": page,
-        "rows": [
-            (
-                each,
-                each.item.known and passes(each.answers, each.item.known),
-                in_words(study, each.answers),
-                [(r.created, in_words(study, r.answers)) for r in list(each.revisions.all())[:-1]],
-            )
-            for each in page
-        ],
+        "rows": [_row(study, each) for each in page],
     }
     return render(request, "studies/annotator.html", context)
 
@@ -88,3 +87,11 @@ def annotator(request: HttpRequest, pk: int, number: int) -> HttpResponse:
 @researcher_required
 def download(request: HttpRequest, pk: int, ending: str) -> StreamingHttpResponse:
     return report_of_study(pk, ending)
+
+
+def _row(study: Study, given: Assignment) -> tuple[object, ...]:
+    """Return an answer, whether it passed its check, its words, and its earlier versions."""
+    assert given.judgement is not None
+    answers, known = given.judgement.answers, given.item.known
+    earlier = [(r.created, in_words(study, r.answers)) for r in given.judgement.revisions.all()]
+    return given, known and passes(answers, known), in_words(study, answers), earlier

@@ -1,103 +1,70 @@
-"""A participant's pages. They need the study's link, and no account."""
+"""A participant's page of one item."""
 
-import time
+from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.http import urlencode
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
-from evaluation.studies import participants, progress, queue
+from dialogue_engine.errors import InputError
+from evaluation.conversations.tasks import wake_a_worker
+from evaluation.studies import answering, arena, progress, queue
 from evaluation.studies.live import finish_task
-from evaluation.studies.models import Assignment, Draft, Participant, Study
+from evaluation.studies.models import Assignment, Draft, Study
 from portal import throttle
-from portal.accounts import owner_of, person_of
+from portal.accounts import person_of
 from portal.forms.answers import AnswerForm
 from portal.transcript import transcript
-from portal.views.studies.showing import item_context
+from portal.views.studies.showing import item_context, template_of
 
-_PROLIFIC = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
-
-
-class _Joining(forms.Form):
-    name = forms.CharField(max_length=150, required=False)
-    PROLIFIC_PID = forms.SlugField(max_length=64, required=False)
-    STUDY_ID = forms.SlugField(max_length=64, required=False)
-    SESSION_ID = forms.SlugField(max_length=64, required=False)
+_KEPT_APART = "That item no longer needed your answer. It is kept apart, and counts as your work."
 
 
 class _Visit(forms.Form):
     """Which drawing of an item's page a post comes from."""
 
     visit = forms.IntegerField(min_value=0, max_value=2**31 - 1)
-    opened = forms.FloatField()
     draft_number = forms.IntegerField(min_value=0, max_value=2**53, required=False)
 
 
-def welcome(request: HttpRequest, token: str) -> HttpResponse:
-    study = get_object_or_404(Study, token=token)
-    form = _Joining({**request.GET.dict(), "name": request.POST.get("name", "")})
-    if request.method == "POST" and form.is_valid():
-        prolific = participants.Prolific(*(form.cleaned_data[name] for name in _PROLIFIC))
-        is_back = prolific.pid and study.participants.filter(prolific_pid=prolific.pid).exists()
-        if study.is_open or is_back or _participant(request, study):
-            throttle.check("conversations", request.META["REMOTE_ADDR"])
-            participants.join(study, owner_of(request), form.cleaned_data["name"], prolific)
-            return redirect("next_item", token)
-    context = {"study": study, "form": form, "participant": _participant(request, study)}
-    return render(request, "studies/welcome.html", context)
-
-
-@require_safe
-def next_item(request: HttpRequest, token: str) -> HttpResponse:
-    study = get_object_or_404(Study, token=token)
-    if (participant := _participant(request, study)) is None:
-        return redirect("join", token)
-    if study.is_open and (assignment := queue.next_for(participant)):
-        return redirect("item", assignment.pk)
-    mine = participant.assignments.order_by("pk")
-    skipped = mine.filter(status=Assignment.Status.SKIPPED, item__places__gt=0)
-    context = {
-        "study": study,
-        "participant": participant,
-        "done": queue.done_by(participant),
-        "skipped": skipped.first() if study.is_open else None,
-        "last": mine.last() if study.is_open and study.kind != Study.Kind.LIVE else None,
-    }
-    return render(request, "studies/finished.html", context)
+class _Message(forms.Form):
+    message = forms.CharField(required=False)
+    key = forms.SlugField(max_length=64)
 
 
 def item(request: HttpRequest, pk: int) -> HttpResponse:
-    assignment = _assignment(request, pk)
-    participant, is_post = assignment.participant, request.method == "POST"
-    study, chat = participant.study, assignment.conversation
-    is_live = study.kind == Study.Kind.LIVE
-    if not study.is_open or (is_live and (assignment.answers or not chat)):
-        return redirect("next_item", study.token)
+    assignment, is_post = _assignment(request, pk), request.method == "POST"
+    study = assignment.participant.study
+    if study.kind == Study.Kind.ARENA and assignment.judgement:
+        return _go(request, request.path) if is_post else _reveal(request, assignment)
+    is_over = study.is_live and (assignment.judgement or not assignment.conversation)
+    if is_over or (assignment.item.is_erased and not is_post):
+        return _go(request, reverse("next_item", args=[study.token]))
     draft = assignment.draft and QueryDict(urlencode(assignment.draft, doseq=True))
-    data = request.POST if is_post else draft or None
-    offered = [] if data else progress.carried_to(assignment)
     form = AnswerForm(
-        study, assignment.item, assignment.answers, data, assignment.is_swapped, offered
+        study,
+        assignment.item,
+        assignment.answers,
+        request.POST if is_post else draft or None,
+        assignment.is_swapped,
+        progress.carried_to(assignment),
     )
-    if is_post and (moved := _move(request, assignment, form)):
-        return moved
-    context = item_context(assignment.item, form, assignment.is_swapped) | {
-        "study": study,
+    if is_post and (address := _move(request, assignment, form)):
+        return _go(request, address)
+    answering.show(assignment)
+    context = item_context(study, assignment.item, form, assignment.is_swapped) | {
         "pk": pk,
         "visit": assignment.visits,
-        "opened": request.POST.get("opened") or f"{time.time():.1f}",
         "is_draft": bool(draft) and not is_post,
-        "is_saved": assignment.answers is not None,
-        "progress": progress.progress_of(participant),
-        "has_previous": participant.assignments.filter(pk__lt=pk).exists(),
+        "is_saved": assignment.judgement is not None,
+        "progress": progress.progress_of(assignment.participant),
+        "has_previous": _before(assignment) is not None,
     }
-    if chat:
-        shown = {"key": chat.key, "in_study": True}
-        context |= {"conversation": shown, "turns": transcript(chat, request.user)}
-    return render(request, "studies/live.html" if is_live else "studies/item.html", context)
+    return render(request, template_of(study), context | _chatting(assignment))
 
 
 @require_POST
@@ -106,44 +73,104 @@ def draft(request: HttpRequest, pk: int) -> HttpResponse:
     if not page.is_valid():
         return HttpResponse(status=400)
     number = page.cleaned_data["draft_number"] or 0
-    queue.keep_draft(assignment, _draft(request), page.cleaned_data["visit"], number)
+    answering.keep_draft(assignment, _draft(request), page.cleaned_data["visit"], number)
     return HttpResponse(status=204)
 
 
-def _move(request: HttpRequest, assignment: Assignment, form: AnswerForm) -> HttpResponse | None:
-    """Save, skip or go back. Returns None if the page must be shown again."""
-    page, participant, go = _Visit(request.POST), assignment.participant, request.POST.get("go")
-    given = page.cleaned_data if page.is_valid() else {"visit": -1, "opened": 0}
-    visit = given["visit"], time.time() - given["opened"]
-    if go in ("back", "skip") and not assignment.conversation:
-        touched = _draft(request) if given.get("draft_number") else None
-        queue.leave(assignment, touched, *visit, skips=go == "skip")
-    elif not form.is_valid():
-        return None
-    elif assignment.conversation and not assignment.conversation.turns.exists():
-        form.add_error(None, "Please chat with the system first.")
-        return None
-    else:
-        save = finish_task if assignment.conversation else queue.save
-        if not save(assignment, form.answers(), *visit):
-            messages.warning(request, "Others finished that item first. Your answer is kept apart.")
+def exchanges(request: HttpRequest, pk: int) -> HttpResponse:
+    """The conversation with two systems. A post adds a message to it."""
+    assignment, form, refusal = _assignment(request, pk), _Message(request.POST), ""
+    if assignment.participant.study.kind != Study.Kind.ARENA:
+        raise Http404
+    if request.method == "POST":
+        try:
+            if not form.is_valid():
+                raise InputError("That message could not be read.")
+            throttle.check("messages", request.META["REMOTE_ADDR"])
+            arena.say(assignment, form.cleaned_data["message"], form.cleaned_data["key"])
+            answering.show(assignment)
+        except InputError as error:
+            refusal = str(error)
+    context = _chatting(assignment)
+    if context["is_waiting"]:
+        wake_a_worker()
+    return render(request, "studies/exchanges.html", context | {"pk": pk, "refusal": refusal})
+
+
+def _move(request: HttpRequest, assignment: Assignment, form: AnswerForm) -> str | None:
+    """Save, skip or go back, and return where to. With None, the page must be shown again."""
+    participant, go = assignment.participant, request.POST.get("go")
+    try:
+        # Moving off an answered item saves it, as its page says "saved".
+        if go in ("back", "skip") and not (assignment.judgement or participant.study.is_live):
+            page = _Visit(request.POST)
+            given = page.cleaned_data if page.is_valid() else {"visit": -1}
+            touched = _draft(request) if given.get("draft_number") else None
+            answering.leave(assignment, touched, given["visit"], skips=go == "skip")
+        elif not _can_save(assignment, form):
+            return None
+        else:
+            is_task = participant.study.kind == Study.Kind.LIVE
+            if not (finish_task if is_task else answering.save)(assignment, form.answers()):
+                messages.warning(request, _KEPT_APART)
+    except InputError as error:
+        messages.error(request, str(error))
+    if participant.study.kind == Study.Kind.ARENA:
+        return request.path
     if go == "back":
-        before = participant.assignments.filter(pk__lt=assignment.pk).order_by("pk").last()
-        return redirect("item", (before or assignment).pk)
+        return reverse("item", args=[(_before(assignment) or assignment).pk])
     if following := queue.next_for(participant, assignment.pk):
-        return redirect("item", following.pk)
-    return redirect("next_item", participant.study.token)
+        return reverse("item", args=[following.pk])
+    return reverse("next_item", args=[participant.study.token])
 
 
-def _participant(request: HttpRequest, study: Study) -> Participant | None:
-    owner = person_of(request)
-    return study.participants.filter(owner=owner).first() if owner.pk else None
+def _can_save(assignment: Assignment, form: AnswerForm) -> bool:
+    if form.is_valid() and assignment.rival and not arena.can_vote(assignment):
+        form.add_error(None, "Please send a message, and wait for both replies.")
+    elif form.is_valid() and assignment.conversation and not assignment.conversation.turns.exists():
+        form.add_error(None, "Please chat with the system first.")
+    return form.is_valid()
+
+
+def _go(request: HttpRequest, address: str) -> HttpResponse:
+    """The page's script follows an address itself, so that the next page is drawn only once."""
+    if request.headers.get("Sent-By") == "script":
+        return HttpResponse(status=204, headers={"Location": address})
+    return redirect(address)
+
+
+def _chatting(assignment: Assignment) -> dict[str, Any]:
+    if assignment.participant.study.kind == Study.Kind.ARENA:
+        said = arena.exchanges(assignment)
+        return {"exchanges": said, "is_waiting": not all(each.replies for each in said)}
+    if chat := assignment.conversation:
+        return {"conversation": {"key": chat.key, "in_study": True}, "turns": transcript(chat)}
+    return {}
+
+
+def _reveal(request: HttpRequest, assignment: Assignment) -> HttpResponse:
+    study, answers = assignment.participant.study, assignment.answers
+    assert answers is not None
+    won = answers.values[next(q.key for q in study.questions if q.kind == "preference")]
+    context = {
+        "study": study,
+        "names": arena.names_shown(assignment),
+        "winner": None if won == 0.5 else assignment.item.sides[won == 0].system,
+    }
+    return render(request, "studies/revealed.html", context | _chatting(assignment))
+
+
+def _before(assignment: Assignment) -> Assignment | None:
+    earlier = assignment.participant.assignments.filter(pk__lt=assignment.pk, item__is_erased=False)
+    return earlier.only("participant").order_by("pk").last()
 
 
 def _assignment(request: HttpRequest, pk: int) -> Assignment:
-    mine = Assignment.objects.filter(participant__owner=person_of(request).pk or 0)
-    related = ("participant__study", "item__turn__conversation__gold", "conversation")
-    return get_object_or_404(mine.select_related(*related), pk=pk)
+    mine = Assignment.objects.filter(
+        participant__owner=person_of(request).pk or 0, participant__study__is_queue=False
+    )
+    related = ("participant__study", "item__turn__conversation__gold", "item__conversation")
+    return get_object_or_404(mine.select_related(*related, "conversation", "judgement"), pk=pk)
 
 
 def _draft(request: HttpRequest) -> Draft:
