@@ -1,25 +1,23 @@
 """Questions as a file or the API gives them, for a study or a model judge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from dialogue_engine.documents import read_yaml
 from dialogue_engine.errors import InputError
 from evaluation.annotation.questions import ACTS, STATE, Question, make_question
 
-T = TypeVar("T")
-
 MAX_QUESTIONS = 20
-MAX_FILE_BYTES = 1024**2
 
 
 class WrittenQuestion(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     text: Annotated[str, Meta(min_length=1, max_length=300)]
     kind: Literal["scale", "choice", "tags", "marks", "text", "preference"]
-    # A list, or a text with commas. YAML reads a bare yes or no as a truth value.
+    # A list, or a text with commas.
     options: str | tuple[str | int | bool, ...] = ()
     # Its name in reports. Without one, the questions are q1, q2 and so on.
     key: Annotated[str, Meta(pattern=r"\A\w{0,40}\Z")] = ""
@@ -69,17 +67,9 @@ def as_questions(given: Any) -> tuple[Question, ...]:
         raise InputError(f"this is no list of questions: {error}") from None
 
 
-def read_questions(path: Path) -> tuple[Question, ...]:
-    return read_yaml(path, as_questions)
-
-
-def read_yaml(path: Path, convert: Callable[[Any], T]) -> T:
-    """Read a small file in YAML, of which JSON is a part."""
+def read_questions(path: Path, name: str | None = None) -> tuple[Question, ...]:
+    written = read_yaml(path, name, as_written=True)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError("the file can have 1 MiB at most")
-        return convert(msgspec.yaml.decode(path.read_bytes()))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except (InputError, msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
+        return as_questions(written)
+    except InputError as error:
+        raise InputError(f"{name or path.name}: {error}") from None

@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(r"\[[\w -]+\]")
 
 def for_review(turn: Turn) -> Turn:
     response = turn.response or turn.delexicalised
-    own = {name: getattr(turn, name) for name in ("state", "acts", "lookups")}
+    own = {name: getattr(turn, name) for name in ("state", "acts", "lookups", "tool_calls")}
     return Turn(turn.utterance, response=response, **own)
 
 

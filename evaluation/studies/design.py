@@ -138,7 +138,7 @@ def _conversations(study: Study, plan: Plan, random: Random) -> Drawn:
 
 
 def _pairwise(study: Study, plan: Plan, random: Random) -> Drawn:
-    runs = list(dict.fromkeys(Run.objects.done().named(name) for name in plan.runs))
+    runs = list(dict.fromkeys(Run.objects.done().named(str(name)) for name in plan.runs))
     if len(runs) < 2 or not plan.parts:
         raise InputError("Choose two runs or more, and a part of their outputs to show.")
     within = _source(study, plan)[0] if plan.source else None
@@ -179,9 +179,11 @@ def _source(study: Study, plan: Plan) -> tuple[Queue, list[Run]]:
     if plan.source is None:
         raise InputError('Give a source: "chats", or a run\'s number or name.')
     source = find_queue(str(plan.source))
-    source = source or find_queue(f"run-{Run.objects.named(plan.source).pk}")
+    source = source or find_queue(f"run-{Run.objects.named(str(plan.source)).pk}")
     assert source is not None
-    runs = [Run.objects.done().named(source.run_id)] if source.run_id else []
+    runs = list(Run.objects.filter(pk=source.run_id or 0))
+    if runs and runs[0].status != Run.Status.DONE:
+        raise InputError(f"The run {runs[0]} has not finished.")
     study.source, study.source_key = source.title, source.key
     return source, runs
 

@@ -6,9 +6,8 @@ from random import Random
 from django.db import transaction
 
 from dialogue_engine.dialogue import Goal
-from dialogue_engine.packs import pack as engine
-from dialogue_engine.packs.phrases import Phrases, listing
-from dialogue_engine.users.goals import Errand, draw_errands
+from dialogue_engine.users.goals import draw_errands
+from dialogue_engine.users.served import brief
 from evaluation.annotation.questions import SUCCESS, Answers
 from evaluation.catalog.models import Pack, System
 from evaluation.conversations.models import Conversation
@@ -23,7 +22,7 @@ def live_items(pack: Pack, systems: Sequence[System], goals: int, random: Random
     for number in range(goals):
         errands = draw_errands(content, random)
         task = Task(
-            tuple(_brief(errand, content) for errand in errands),
+            tuple(brief(errand, content) for errand in errands),
             {e.service: Goal(e.wishes, tuple(e.requests), e.booking) for e in errands},
         )
         for system in random.sample(systems, len(systems)):
@@ -39,19 +38,3 @@ def finish_task(assignment: Assignment, answers: Answers) -> bool:
     Conversation.objects.filter(pk=chat.pk).update(owner=None)
     judged = Answers(answers.values | {SUCCESS.key: float(is_met)})
     return answering.save(assignment, judged)
-
-
-def _brief(errand: Errand, pack: engine.Pack) -> str:
-    phrases, key = Phrases(pack, errand.service), pack.key(errand.service)
-    details = phrases.modifiers(errand.booking or {}, wished=True)
-    if errand.service not in pack.tables:
-        sentences = [f"Book {phrases.a_thing({})}{details}."]
-    elif key in errand.wishes:
-        sentences = [f"Ask about {phrases.value(key, errand.wishes[key])}, {phrases.a_thing({})}."]
-    else:
-        sentences = [f"Find {phrases.a_thing(errand.wishes | errand.particulars, wished=True)}."]
-    if errand.requests:
-        sentences.append(f"Ask about: {listing(list(map(phrases.label, errand.requests)))}.")
-    if errand.service in pack.tables and pack.schema[errand.service].booking:
-        sentences.append("Do not book it." if errand.booking is None else f"Book it{details}.")
-    return " ".join(sentences)

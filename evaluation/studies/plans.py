@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from dialogue_engine.documents import read_yaml
 from dialogue_engine.errors import InputError
-from evaluation.annotation.question_files import WrittenQuestion, WrittenQuestions, read_yaml
+from evaluation.annotation.question_files import WrittenQuestion, WrittenQuestions
 from evaluation.catalog.models import BUILT_IN_PACK
 from evaluation.studies.models import Study
 
@@ -23,7 +24,7 @@ _Text = Annotated[str, Meta(max_length=20_000, pattern=_NO_NUL)]
 _Count = Annotated[int, Meta(ge=1, le=MAX_ITEMS)]
 
 
-class Plan(Struct, frozen=True, forbid_unknown_fields=True):
+class Plan(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """What is left as None takes the usual value for the kind."""
 
     name: _Name
@@ -50,13 +51,13 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
 
 def as_plan(given: Any) -> Plan:
     try:
-        return msgspec.convert(given, Plan)
+        return msgspec.convert(given, Plan, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"this is no study's design: {error}") from None
 
 
 def read_plan(path: Path) -> Plan:
-    return read_yaml(path, as_plan)
+    return as_plan(read_yaml(path, as_written=True))
 
 
 def plan_of(study: Study) -> Plan:

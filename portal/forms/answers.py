@@ -140,7 +140,7 @@ def _options(question: Question) -> list[tuple[str, str, str]]:
 def _places(turns: Sequence[dialogue.Turn]) -> Iterator[str]:
     for number, turn in enumerate(turns, 1):
         yield str(number)
-        yield from (f"{number}.{call}" for call, _ in enumerate(getattr(turn, "tool_calls", ()), 1))
+        yield from (f"{number}.{call}" for call, _ in enumerate(turn.tool_calls, 1))
 
 
 def _tags(ticked: Sequence[str]) -> tuple[int, ...]:
