@@ -16,7 +16,7 @@ GENERAL_INTENTS = (
 SERVICE_INTENTS = (
     "inform request recommend list compare options order nooffer relax unfit ignore nomore unknown "
     "invite clarify limit free revise which held linked confirm offerbook offermove offercancel "
-    "book amend nobook cancel nocancel keep unbookable drop defer resume"
+    "book amend nobook cancel nocancel keep unbookable drop defer resume gone"
 ).split()
 # Each read-back, with what a yes to it does.
 READ_BACKS = {"offerbook": "book", "offermove": "amend", "offercancel": "cancel"}

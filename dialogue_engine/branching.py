@@ -33,6 +33,8 @@ def branch(
         [context] = pipeline.respond([context.having(acts=grounded)])
     turns = [context.turn]
     for utterance in later:
-        following = Context((*context.history, *turns), Turn(utterance), context.dialogue)
+        following = Context(
+            (*context.history, *turns), Turn(utterance), context.dialogue, today=context.today
+        )
         turns.append(pipeline([following])[0].turn)
     return turns

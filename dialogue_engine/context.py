@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from datetime import date
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
 from dialogue_engine import state as states
 from dialogue_engine.acts import GENERAL
 from dialogue_engine.dialogue import Turn, last_state
 from dialogue_engine.state import State, Triple
+
+# Today in runs and simulations, so that their figures do not depend on the day that they are made.
+FIXED_TODAY = date(2026, 1, 5)
 
 
 class Context(Struct, frozen=True):
@@ -23,8 +26,8 @@ class Context(Struct, frozen=True):
     frames: tuple[str, ...] = ()
     # Whether the user's turns come from a corpus, which cannot answer what the system asks.
     is_replay: bool = False
-    # The day that "tomorrow" counts from.
-    today: date = field(default_factory=date.today)
+    # The day that "tomorrow" counts from. A chat has the real one, in its pack's time zone.
+    today: date = FIXED_TODAY
 
     @property
     def previous_state(self) -> State:

@@ -111,6 +111,8 @@ class Turn(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
     is_borrowed: bool = False
     # Whether no one has checked its labels, so that it only gives other turns their history.
     is_context: bool = False
+    # The fields of an imported line that mean nothing here, such as a timestamp.
+    extra: dict[str, Any] = {}
 
     @property
     def requested(self) -> set[tuple[str, str]]:

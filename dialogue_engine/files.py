@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
+import charset_normalizer
 import msgspec
 
 from dialogue_engine.errors import InputError
@@ -20,15 +21,25 @@ from dialogue_engine.errors import InputError
 MAX_BYTES = 2 * 1024**3
 MAX_FILES = 20_000
 
+# These are zips, but each is one document.
+_DOCUMENTS = (".xlsx", ".xlsm", ".ods", ".numbers", ".docx")
+# What spreadsheets and editors save English in. Among more, a short file is easily mistaken.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+# A backslash, a surrogate pair, or half of one.
+_ESCAPES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
+
 T = TypeVar("T")
 
 
 class Files:
     """A set of files, known by their relative paths."""
 
-    def __init__(self, name: str, readers: dict[str, Callable[[], bytes]]) -> None:
+    def __init__(
+        self, name: str, readers: dict[str, Callable[[], bytes]], sizes: dict[str, int]
+    ) -> None:
         self.name = name
-        self._readers = readers
+        self._readers, self._sizes = readers, sizes
         self.paths = sorted(
             (path for path in readers if not _is_clutter(path)), key=lambda p: (p.count("/"), p)
         )
@@ -44,6 +55,9 @@ class Files:
     def find(self, *patterns: str) -> str | None:
         return next(iter(self.glob(*patterns)), None)
 
+    def size(self, path: str) -> int:
+        return self._sizes[path]
+
     def data(self, path: str) -> bytes:
         try:
             return self._readers[path]()
@@ -51,12 +65,12 @@ class Files:
             raise InputError(f"{path}: cannot be read ({error})") from None
 
     def text(self, path: str) -> str:
-        try:
-            return self.data(path).decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise InputError(
-                f"{path}: byte {error.start} is not UTF-8 text; save the file as UTF-8"
-            ) from None
+        found = charset_normalizer.from_bytes(
+            self.data(path), cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
+        if found is None:
+            raise InputError(f"{path}: cannot be read as text; save the file as UTF-8")
+        return str(found)
 
     def json(self, path: str, shape: type[T]) -> T:
         return parse_json(self.text(path), shape, path)
@@ -74,9 +88,16 @@ def parse_json(text: str | msgspec.Raw, shape: type[T], place: str) -> T:
     try:
         return msgspec.json.decode(text, type=shape, strict=False)
     except msgspec.DecodeError as error:
+        if isinstance(text, str) and (whole := _ESCAPES.sub(_without_halves, text)) != text:
+            return parse_json(whole, shape, place)
         raise InputError(f"{place}: {error}") from None
     except RecursionError:
         raise InputError(f"{place}: the JSON is nested too deeply") from None
+
+
+def _without_halves(escape: re.Match[str]) -> str:
+    """A message that was cut short can end in half an emoji, which is no character."""
+    return "\ufffd" if escape[1] else escape[0]
 
 
 @contextmanager
@@ -95,7 +116,7 @@ def open_files(path: Path, name: str | None = None) -> Iterator[Files]:
                     break
         elif not path.is_file():
             raise InputError(f"{path}: no such file or folder")
-        elif ending == ".zip" or (ending != ".xlsx" and zipfile.is_zipfile(path)):
+        elif ending == ".zip" or (ending not in _DOCUMENTS and zipfile.is_zipfile(path)):
             try:
                 archive = stack.enter_context(zipfile.ZipFile(path))
             except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
@@ -111,7 +132,9 @@ def open_files(path: Path, name: str | None = None) -> Iterator[Files]:
             raise InputError(f"{name}: holds more than the limit of {MAX_FILES:,} files")
         if sum(size for _, size, _ in entries) > MAX_BYTES:
             raise InputError(f"{name}: holds more than the limit of {MAX_BYTES >> 30} GiB unpacked")
-        yield Files(name, {relative: read for relative, _, read in entries})
+        yield Files(
+            name, {own: read for own, _, read in entries}, {own: size for own, size, _ in entries}
+        )
 
 
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

@@ -130,7 +130,7 @@ def _note(thread: Thread, act: Act, turn: Turn) -> None:
         thread.doubts.pop(act.slot, None)
     elif act.intent == "nobook":
         thread.question = None
-    elif act.intent in ("nooffer", "list", "compare"):
+    elif act.intent in ("nooffer", "gone", "list", "compare"):
         thread.offer = thread.question = None
     elif act.intent in _CLOSES:
         thread.question, thread.draft = None, None

@@ -130,7 +130,7 @@ def play(
                 turns[i],
                 Turn(case.turns[place].user),
                 f"{n}/{trial}",
-                today=case.today or date.today(),
+                today=case.today or pipeline.pack.today(),
             )
             for i, (case, n, trial) in enumerate(plays)
             if place < len(case.turns) and not (turns[i] and turns[i][-1].failure)

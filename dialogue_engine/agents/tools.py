@@ -1,7 +1,7 @@
 """A pack's services as an agent's tools. None of them books: they lead to a read-back."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from dialogue_engine.errors import InputError
 from dialogue_engine.memory import Step, recall
 from dialogue_engine.packs import search
 from dialogue_engine.packs.booking import Booking, Desk
-from dialogue_engine.packs.pack import CAPACITY, Pack
+from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases
 from dialogue_engine.packs.reading import read_clause
 from dialogue_engine.policy import confirming, details
@@ -95,7 +95,7 @@ class Toolbox:
         # What is to be read back, what was done at once in a replay, and the rows that were found.
         self.steps: list[Step] = []
         self.done: list[Act] = []
-        self.found: dict[str, list[int]] = {}
+        self.found: dict[str, Sequence[int]] = {}
 
     def run(self, name: str, arguments: dict[str, Any]) -> object:
         """Return a call's result. A call that is at fault raises the reason, for the agent."""
@@ -174,7 +174,7 @@ class Toolbox:
             return int(place)
         if base.row is not None and not search.missed(pack, service, wanted, base.row):
             return base.row
-        rows = search.matches(pack, service, wanted)
+        rows: Sequence[int] = search.matches(pack, service, wanted)
         # Of rows that share a name, the last search may have left one.
         rows = sorted({*rows} & {*self.found.get(service, ())}) or rows if rows[1:] else rows
         if len(rows) != 1:
@@ -212,5 +212,9 @@ class Toolbox:
 
     def _row(self, service: str, row: int) -> dict[str, object]:
         kind, facts = self._pack.kind, self._pack.tables[service][row]
-        told = (s for s in facts if s != CAPACITY and kind(service, s) != "bookkeeping")
+        told = (
+            s
+            for s in self._pack.columns[service]
+            if s in facts and kind(service, s) != "bookkeeping"
+        )
         return {ROW: row} | {slot: facts[slot] for slot in told}

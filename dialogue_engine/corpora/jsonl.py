@@ -1,5 +1,7 @@
 """The portal's own JSON Lines: an optional header line, then one turn a line."""
 
+import re
+from difflib import get_close_matches
 from typing import Any, Literal
 
 import msgspec
@@ -15,6 +17,9 @@ from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files
 from dialogue_engine.schema import Schema, Service, Slot, make_schema
 
+_SPLITS: dict[str, Split] = {"train": "train", "training": "train", "test": "test"}
+_SPLITS |= dict.fromkeys(("dev", "val", "valid", "validation"), "dev")
+_LABELS = ("utterance", "state", "acts", "user_acts", "intents", "response", "split")
 # These stand on a dialogue's first line.
 _OF_A_DIALOGUE = ("goals", "replies_marked", "task", "trial", "outcome", "prompt", "fields")
 
@@ -58,11 +63,9 @@ def read(files: Files) -> Corpus | None:
                 if "dialogue_portal" in fields:
                     header = msgspec.convert(fields, Header)
                     continue
-                place = msgspec.convert(fields, _Place, strict=False)
-                own = {k: v for k, v in fields.items() if k not in _Place.__struct_fields__}
-                turn = msgspec.convert(_with_acts_read(own), Turn)
+                place, turn = _read_line(fields, _split_of(path))
             except (msgspec.ValidationError, InputError) as error:
-                raise InputError(f"{line}: {error}") from None
+                raise InputError(f"{line}: {_in_words(error)}") from None
             _, turns = found.setdefault((place.split, str(place.dialogue)), (place, {}))
             number = len(turns) + 1 if place.turn is None else place.turn
             if turns.setdefault(number, turn) is not turn:
@@ -80,6 +83,57 @@ def write_line(dialogue: Dialogue, number: int, turn: Turn, notes: object = None
         place |= {name: about[name] for name in _OF_A_DIALOGUE if name in about}
     fields = place | msgspec.to_builtins(turn) | ({"notes": notes} if notes else {})
     return msgspec.json.encode(fields) + b"\n"
+
+
+def _split_of(path: str) -> Split:
+    """Return the split that a file's name or folder gives, as `train.jsonl` does."""
+    said = re.findall(r"[a-z]+", path.lower().rpartition(".")[0])
+    return next((_SPLITS[word] for word in reversed(said) if word in _SPLITS), "test")
+
+
+def _read_line(fields: dict[str, Any], split: Split) -> tuple[_Place, Turn]:
+    written = str(fields.get("split") or split)
+    own = {k: v for k, v in fields.items() if k in Turn.__struct_fields__}
+    place = msgspec.convert(
+        fields | {"split": _SPLITS.get(written.strip().lower(), written)}, _Place, strict=False
+    )
+    if unknown := fields.keys() - own.keys() - {*_Place.__struct_fields__}:
+        for name in sorted(unknown):
+            _check_spelling(name, fields)
+        own["extra"] = own.get("extra", {}) | {k: v for k, v in fields.items() if k in unknown}
+    if isinstance(state := own.get("state"), dict):
+        own["state"] = {service: _with_values_as_text(slots) for service, slots in state.items()}
+    return place, msgspec.convert(_with_acts_read(own), Turn)
+
+
+def _check_spelling(name: str, fields: dict[str, Any]) -> None:
+    """A label under a misspelt name would be kept, but never scored."""
+    lacking = [label for label in _LABELS if label not in fields]
+    if meant := get_close_matches(name.lower(), lacking, 1, 0.85):
+        raise InputError(f"the field {name!r} should probably be {meant[0]!r}")
+
+
+def _with_values_as_text(slots: object) -> object:
+    if not isinstance(slots, dict):
+        return slots
+    return {slot: _as_text(value) for slot, value in slots.items() if value is not None}
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (
+        f"{value:.15g}"
+        if isinstance(value, float)
+        else str(value)
+        if isinstance(value, int)
+        else value
+    )
+
+
+def _in_words(error: Exception) -> str:
+    """Name the field at fault as its writer would, and not as a path such as `$.state[...]`."""
+    return re.sub(r" - at `\$\.?(\w*).*`", r", in the field \1", str(error))
 
 
 def _with_acts_read(fields: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The days that a user's words stand for, counted from today."""
 
 import re
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 from dateutil import parser
@@ -11,6 +12,9 @@ from dialogue_engine.language.times import DAY
 from dialogue_engine.language.words import words
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTHS = tuple(
+    "january february march april may june july august september october november december".split()
+)
 
 _RELATIVE = {"day after tomorrow": 2, "today": 0, "tonight": 0, "tonite": 0, "now": 0}
 _RELATIVE |= dict.fromkeys(("tomorrow", "tomorow", "tommorow", "tommorrow", "tmrw", "tmr"), 1)
@@ -18,6 +22,7 @@ _RELATIVE |= dict.fromkeys(("this morning", "this afternoon", "this evening"), 0
 _SPANS = {"weekend": range(5, 7), "weekends": range(5, 7), "week": range(7)}
 _SPANS |= dict.fromkeys(("weekday", "weekdays"), range(5))
 _ISO = re.compile(r"\d{4}-")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def weekday_of(text: str) -> int | None:
@@ -29,10 +34,15 @@ def weekday_of(text: str) -> int | None:
 
 def days_of(text: str, today: date) -> list[date]:
     """Return the next day that fits, or the several of "this weekend", or none."""
+    if _ISO_DAY.fullmatch(text):
+        with suppress(ValueError):
+            return [date.fromisoformat(text)]
     said = words(in_figures(text))
     ahead = duration(text.replace("a week", "1 week"))
     weekday = next((n for n in map(weekday_of, said) if n is not None), None)
     try:
+        if month := _whole_month(said, today):
+            return month
         if ahead and ahead % DAY == 0:  # "In 3 days", or "a week on Friday".
             start = today if weekday is None else _next(weekday, today)
             return [start + timedelta(ahead // DAY)]
@@ -58,6 +68,23 @@ def day_of(text: str, today: date) -> date | None:
     """Return the one day that a text names, or None."""
     days = days_of(text, today)
     return days[0] if len(days) == 1 else None
+
+
+def _whole_month(said: list[str], today: date) -> list[date]:
+    """Return what is left of "March" or "next month", if the words name no day in it."""
+    months = (n for n, month in enumerate(MONTHS, 1) for w in said if w in (month, month[:3]))
+    years = [int(word) for word in said if word.isdecimal() and len(word) == 4]
+    if sum(word[0].isdigit() or weekday_of(word) is not None for word in said) > len(years):
+        return []
+    start = today.replace(day=1)
+    if month := next(months, 0):
+        start = date(years[0] if years else today.year + (month < today.month), month, 1)
+    elif "month" in said:
+        start += relativedelta(months="next" in said)
+    else:
+        return []
+    days = (start + timedelta(n) for n in range(31))
+    return [day for day in days if day.month == start.month and day >= today]
 
 
 def _next(weekday: int, start: date) -> date:

@@ -8,15 +8,17 @@ _AMOUNT = re.compile(r"((?:(?<![\w.])-)?(?:\d[\d,]*)?\.?\d+)(?: ?([a-z]+)\b)?")
 _SCALES = {"k": 1e3, "grand": 1e3, "thousand": 1e3, "million": 1e6, "lakh": 1e5, "lakhs": 1e5}
 _SCALES |= {"crore": 1e7, "dozen": 12}
 _NAMED = {"free": 0, "dozen": 12, "couple": 2, "pair": 2, "fiver": 5, "tenner": 10, "grand": 1000}
+_LETTER = re.compile(r"[^\W\d]")
 _SIGN = re.compile(r" ([+-]) ")
 _MINUTES = {"min": 1, "hour": 60, "hr": 60, "day": 1440, "night": 1440, "week": 10080}
 _MINUTES |= {"fortnight": 20160}
+_HOURS_IN_SHORT = re.compile(r"(\d) ?h(?:rs?)? ?(?:(\d\d?) ?(?:m|mins?)?)?\b")
 _LONGEST_COUNT = 9
 
 
 def in_figures(text: str) -> str:
     """Return lower-case text with its numbers in figures: "half past seven" has "7"."""
-    return str(alpha2digit(text.lower(), "en", 0))
+    return str(alpha2digit(text.lower(), "en", 0)) if _LETTER.search(text) else text
 
 
 def amount(text: str) -> float | None:
@@ -54,6 +56,7 @@ def is_sum(text: str) -> bool:
 def duration(text: str) -> int | None:
     """Return "90 minutes", "half an hour" or "1 hour 15 minutes" in minutes."""
     text = in_figures(text).replace("half an ", "0.5 ").replace("an hour", "1 hour")
+    text = _HOURS_IN_SHORT.sub(lambda match: f"{match[1]} hours {match[2] or 0} minutes", text)
     parts = [
         float(figures.replace(",", "")) * size
         for figures, unit in _AMOUNT.findall(text)

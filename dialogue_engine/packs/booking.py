@@ -7,7 +7,8 @@ from typing import Protocol
 from msgspec import Struct, field
 
 from dialogue_engine.language.dates import day_of
-from dialogue_engine.packs.pack import CAPACITY, Pack
+from dialogue_engine.packs import stock
+from dialogue_engine.packs.pack import Pack
 from dialogue_engine.values import normalise
 
 # No 0, O, 1 or I: references are read aloud.
@@ -39,6 +40,9 @@ class Desk(Protocol):
 
     def cancel(self, dialogue: str, ref: str) -> None: ...
 
+    def taken(self, dialogue: str, service: str) -> dict[int, int]:
+        """Return how much of each row the bookings of other dialogues hold."""
+
 
 class RehearsalDesk:
     """Books against an empty diary and keeps nothing: for runs, simulations and replays."""
@@ -55,6 +59,9 @@ class RehearsalDesk:
     def cancel(self, dialogue: str, ref: str) -> None:
         """Nothing was kept, so there is nothing to free."""
 
+    def taken(self, dialogue: str, service: str) -> dict[int, int]:
+        return {}
+
 
 def reference(dialogue: str, turn: int, service: str) -> str:
     """Return the same reference however often a turn is worked on."""
@@ -63,8 +70,11 @@ def reference(dialogue: str, turn: int, service: str) -> str:
 
 
 def capacity(pack: Pack, booking: Booking) -> int | None:
-    row = {} if booking.row is None else pack.tables[booking.service][booking.row]
-    return int(row[CAPACITY]) if CAPACITY in row else None
+    return None if booking.row is None else stock.limit(pack, booking.service, booking.row)
+
+
+def units_of(pack: Pack, booking: Booking) -> int:
+    return _count(booking, pack.service(booking.service).party)
 
 
 def has_room(pack: Pack, booking: Booking, others: list[Booking]) -> bool:
@@ -79,16 +89,18 @@ def has_room(pack: Pack, booking: Booking, others: list[Booking]) -> bool:
     )
 
 
+def _count(booking: Booking, slot: str) -> int:
+    number = normalise(booking.details.get(slot, ""))
+    return int(number) if number.isdecimal() else 1
+
+
 def _demand(pack: Pack, booking: Booking) -> Demand:
     about, details = pack.service(booking.service), booking.details
-
-    def count(slot: str) -> int:
-        number = normalise(details.get(slot, ""))
-        return int(number) if number.isdecimal() else 1
-
     sitting = [normalise(details.get(slot, "")) for slot in about.sitting]
-    days = _days(pack, booking, about.sitting[0], count(about.length)) if sitting else [""]
-    return Demand(count(about.party), frozenset("/".join([day, *sitting[1:]]) for day in days))
+    days = (
+        _days(pack, booking, about.sitting[0], _count(booking, about.length)) if sitting else [""]
+    )
+    return Demand(units_of(pack, booking), frozenset("/".join([day, *sitting[1:]]) for day in days))
 
 
 def _days(pack: Pack, booking: Booking, slot: str, length: int) -> list[str]:

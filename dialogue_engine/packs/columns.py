@@ -14,7 +14,7 @@ from dialogue_engine.language.dates import day_of, weekday_of
 from dialogue_engine.language.numbers import amount, duration, unit_of
 from dialogue_engine.language.times import DAY, minutes
 from dialogue_engine.language.words import words
-from dialogue_engine.packs.pack import LIST_SEPARATOR, Pack
+from dialogue_engine.packs.pack import LIST_SEPARATOR, LISTING_KINDS, Pack
 from dialogue_engine.values import ALTERNATIVE, normalise
 
 Mask = NDArray[np.bool_]
@@ -22,6 +22,8 @@ Ranks = NDArray[np.float64]
 _Ranking = Callable[[str], float | None]
 
 _UNORDERED = ("name", "list", "description", "bookkeeping", "place", "stop")
+# In these, "yoga" finds "Hatha Yoga" if no cell is just that.
+_WORDED = ("name", "description", "category", "list")
 # A column of numbers may have a few cells such as "POA".
 _LEAST_NUMERIC = 0.7
 _MOST_UNITS = 3
@@ -34,14 +36,19 @@ class Column:
         codes: dict[str, int] = {}
         cells = [codes.setdefault(row.get(slot, ""), len(codes)) for row in pack.tables[service]]
         # The distinct values, "" for unknown among them, and which of them each row has.
-        self.values, self.codes = list(codes), np.array(cells, np.int32)
+        self.values, self.codes = list(codes), np.array(cells, np.intp)
+        self.having = lru_cache(maxsize=32)(self._having)
 
-    def having(self, value: str) -> Mask:
+    def _having(self, value: str) -> Mask:
         """Return which rows hold a value, or one of the several that it lists."""
         found = np.zeros(len(self.values), np.bool_)
         for each in value.split(ALTERNATIVE):
             found[self._codes_of(each)] = True
-        return found[self.codes]
+        return found.take(self.codes)
+
+    def where(self, test: Callable[[str], bool]) -> Mask:
+        """Return which rows have a value that passes a test."""
+        return np.array([test(value) for value in self.values], np.bool_)[self.codes]
 
     @cached_property
     def is_ordered(self) -> bool:
@@ -70,10 +77,12 @@ class Column:
         return ranks
 
     def _codes_of(self, value: str) -> list[int]:
-        if exact := self._index.get(normalise(value)):
+        is_amount = self._kind in ("number", "money") and not math.isnan(self.rank(value))
+        if not is_amount and (exact := self._index.get(normalise(value))):
             return exact
-        if self._kind in ("name", "description") and (said := words(value.removeprefix("the "))):
-            return sorted(set.intersection(*(self._by_word.get(word, set()) for word in said)))
+        said = _stems(value.removeprefix("the ")) if self._kind in _WORDED else []
+        if said and (holding := set.intersection(*(self._by_word.get(w, set()) for w in said))):
+            return sorted(holding)
         # 28 is "28 pounds".
         return np.flatnonzero(self._value_ranks == self.rank(value)).tolist()
 
@@ -85,7 +94,7 @@ class Column:
     def _index(self) -> dict[str, list[int]]:
         index = defaultdict(list)
         for code, value in enumerate(self.values):
-            for part in value.split(LIST_SEPARATOR) if self._kind == "list" else [value]:
+            for part in value.split(LIST_SEPARATOR) if self._kind in LISTING_KINDS else [value]:
                 index[normalise(part)].append(code)
         index.pop("", None)
         return dict(index)
@@ -94,7 +103,7 @@ class Column:
     def _by_word(self) -> dict[str, set[int]]:
         index = defaultdict(set)
         for code, value in enumerate(self.values):
-            for word in words(value):
+            for word in _stems(value):
                 index[word].add(code)
         return dict(index)
 
@@ -116,16 +125,18 @@ class Column:
         if self._kind == "date":
             return _ordinal
         if self._kind == "weekday":
-            return weekday_of
+            return lambda value: weekday_of(value.partition(LIST_SEPARATOR)[0])
+        if self._kind in ("number", "money"):
+            return amount
         if self._kind == "time" or all(":" in v and minutes(v) is not None for v in sample):
             return minutes
-        if all(map(duration, sample)) and self._kind != "number":
+        if all(map(duration, sample)):
             return lambda value: duration(value) or amount(value)
         # Addresses hold numbers too, but do not share a unit.
         units = Counter(unit for unit in map(unit_of, sample) if unit is not None)
         is_numeric = units.total() >= _LEAST_NUMERIC * len(sample) and len(units) <= _MOST_UNITS
         is_bound = self._pack.slot(self._service, self._slot).bound
-        if is_numeric or is_bound or self._kind in ("number", "money"):
+        if is_numeric or is_bound:
             return amount
         ranks = scales.ranks(known)
         return _ranking_of(ranks) if ranks else None
@@ -139,6 +150,10 @@ def column(pack: Pack, service: str, slot: str) -> Column:
 def _ranking_of(ranks: dict[str, int]) -> _Ranking:
     by_key = {normalise(value): rank for value, rank in ranks.items()}
     return lambda value: by_key.get(normalise(value))
+
+
+def _stems(text: str) -> list[str]:
+    return [word.removesuffix("s") if len(word) > 3 else word for word in words(text)]
 
 
 def _ordinal(value: str) -> int | None:

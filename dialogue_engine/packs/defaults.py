@@ -1,21 +1,26 @@
 """The settings that a pack gets where it has none, so that a schema and tables are enough."""
 
 import re
+from itertools import islice
 from typing import Any
 
 import msgspec
 from inflection import singularize
 from msgspec.structs import replace
 
+from dialogue_engine.packs import speech
 from dialogue_engine.packs.pack import Row, default_key, is_name
-from dialogue_engine.packs.phrases import article, capitalised, spaced
+from dialogue_engine.packs.phrases import article, spaced
 from dialogue_engine.packs.roles import Role, role_of
 from dialogue_engine.packs.settings import ServiceSettings
+from dialogue_engine.packs.topics import Topic, topic_of
 from dialogue_engine.schema import Service, Slot
 
 Fields = dict[str, Any]
 
+_SAMPLE = 2000
 _MOST_DESCRIBED = 3
+_MOST_OPTIONS = 12
 _PLACINGS = {"before", "after", "is_noun"}
 _AFTER = {"origin": "from {}", "destination": "to {}", "location": "in {}", "date": "on {}"}
 _REF = Slot("ref", "code that identifies the booking")
@@ -23,7 +28,8 @@ _REF = Slot("ref", "code that identifies the booking")
 
 def complete(service: Service, rows: list[Row], given: Fields) -> tuple[Service, ServiceSettings]:
     """Return a service and its settings, with what is `given` laid over the defaults."""
-    values = {s: found for s in service.slot if (found := [r[s] for r in rows if s in r])}
+    samples = {s: list(islice((r[s] for r in rows if s in r), _SAMPLE)) for s in service.slot}
+    values = {slot: sample for slot, sample in samples.items() if sample}
     key = given.get("key") or key_column(values)
     service = _askable(service, key)
     roles = {s.name: role_of(s, values.get(s.name, ())) for s in service.slots if s.name != key}
@@ -31,14 +37,25 @@ def complete(service: Service, rows: list[Row], given: Fields) -> tuple[Service,
     # Of `bike_hire` or `Services_3`, the key says better than the name what a row is.
     is_better = stem and (stem[1] in spaced(service.name) or service.name[-1:].isdigit())
     noun = singularize(stem[1] if stem and is_better else spaced(service.name))
-    slots = {key: {"ask": f"Which {noun} would you like?"}} if key else {}
+    noun = given.get("noun") or noun
+    kinds = {s: own["kind"] for s, own in given.get("slots", {}).items() if "kind" in own}
+    # Where the name is marked as such, every column has its kind, which says more than its role.
+    has_kinds = kinds.get(key) == "name"
+    slots: dict[str, Fields] = {key: {"ask": f"Which {noun} would you like?"}} if key else {}
     for name, role in roles.items():
         is_settable = name in service.state_slots
         slots[name] = _of_slot(service.slot[name], role, noun, is_settable, name in values)
+        if has_kinds and name in values and name in kinds:
+            own = given["slots"][name]
+            label = own.get("label") or spaced(name).removeprefix(f"{noun} ")
+            about = (label, own.get("unit", ""), values[name], noun, values.get(key, []))
+            slots[name] = {"label": label} | speech.of_column(kinds[name], *about)
     for name, own in given.get("slots", {}).items():
         placed = _PLACINGS if _PLACINGS & own.keys() else ()
         slots[name] = {k: v for k, v in slots.get(name, {}).items() if k not in placed} | own
     fields = {"noun": noun, "key": key, **_of_search(service, values, roles, slots)}
+    if has_kinds:
+        fields |= _of_search_by_kind(service, values, kinds)
     fields |= _of_booking(service, {s: role for s, role in roles.items() if s not in values})
     return service, msgspec.convert(fields | given | {"slots": slots}, ServiceSettings)
 
@@ -80,6 +97,33 @@ def _of_search(
     }
 
 
+def _of_search_by_kind(service: Service, values: dict[str, list[str]], kinds: Fields) -> Fields:
+    """An offer states, and a question asks, only what a customer would choose by."""
+    topics = {s: topic_of(spaced(s)) for s in service.state_slots if s in values and s in kinds}
+    varied = [slot for slot in topics if len(set(values[slot])) > 1]
+    when = [slot for slot in topics if topics[slot] == Topic.WHEN]
+    known = [
+        slot
+        for slot in varied
+        if topics[slot] not in (Topic.WHEN, Topic.BRAND, Topic.ROOM, Topic.NONE)
+        and kinds[slot] in ("category", "number")
+    ]
+    # Of a car, the mileage says more than the fuel does.
+    known.sort(key=lambda s: (kinds[s] != "number", list(Topic).index(topics[s])))
+    plain = [s for s in varied if kinds[s] == "category" and not topics[s] and not known[1:]]
+    prices = [slot for slot in topics if kinds[slot] == "money"][:2]
+    narrow = [
+        slot
+        for slot in varied
+        if kinds[slot] in ("category", "weekday")
+        and topics[slot] not in (Topic.PERSON, Topic.ROOM, Topic.AUTHOR)
+        and (topics[slot] or slot in plain)
+        and len(set(values[slot])) <= min(_MOST_OPTIONS, max(2, len(values[slot]) / 2))
+    ]
+    describe = [*when, *[*known, *plain[:1]][:_MOST_DESCRIBED], *prices]
+    return {"describe": list(dict.fromkeys(describe)), "narrow": narrow}
+
+
 def _of_booking(service: Service, details: dict[str, Role]) -> Fields:
     def having(*roles: Role) -> list[str]:
         return [s for role in roles for s in service.state_slots if details.get(s) == role]
@@ -95,7 +139,7 @@ def _of_booking(service: Service, details: dict[str, Role]) -> Fields:
 def _of_slot(slot: Slot, role: Role, noun: str, is_settable: bool, is_column: bool) -> Fields:
     label = spaced(slot.name).removeprefix(f"{noun} ")
     if role == "switch":
-        return _of_switch(label)
+        return speech.of_switch(label)
     fields: Fields = {"label": label}
     is_open = is_settable and not slot.is_categorical
     if role in _AFTER:
@@ -140,20 +184,3 @@ def _of_time(label: str, is_open: bool, is_column: bool) -> Fields:
         fields |= {"wish": "", "bound": None}
     usual_from = "" if fields.get("bound") else "07:00"
     return fields | {"hint": "I need a time by the clock.", "usual_from": usual_from}
-
-
-def _of_switch(label: str) -> Fields:
-    verb, what = re.fullmatch(r"(?:(is|has|offers|serves|with) )?(.+)", label).groups()  # type: ignore[union-attr]
-
-    def by_value(on: str, off: str) -> dict[str, str]:
-        return {"yes": on, "true": on, "no": off, "false": off}
-
-    if verb == "is":
-        answer = by_value(f"It is {what}.", f"It is not {what}.")
-        placed = {"before": by_value(what, f"non-{what}"), "ask": f"Should it be {what}?"}
-    else:
-        answer = by_value(f"{capitalised(what)}: yes.", f"{capitalised(what)}: no.")
-        answer = by_value(f"It has {what}.", f"It has no {what}.") if verb else answer
-        placed = {"after": by_value(f"with {what}", f"without {what}")}
-        placed["ask"] = f"Would you like it with {what}?"
-    return {"label": what, "answer": answer, **placed}

@@ -1,18 +1,26 @@
 """Reading a pack from a folder, a zip or a lone spreadsheet."""
 
+import re
+from datetime import date
 from pathlib import Path
 from typing import Any
+from zoneinfo import available_timezones
 
 from msgspec.structs import replace
 
+from dialogue_engine.acts import GENERAL
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files, open_files
+from dialogue_engine.packs import stock
 from dialogue_engine.packs.defaults import complete
-from dialogue_engine.packs.drafting import draft_service
 from dialogue_engine.packs.pack import Pack, Row
 from dialogue_engine.packs.reading import opening
 from dialogue_engine.packs.settings import ServiceSettings, Settings, SlotSettings, Wording
-from dialogue_engine.packs.sheets import PATTERNS, Sheet, sheets_of
+from dialogue_engine.packs.sheets.drafting import draft
+from dialogue_engine.packs.sheets.formats import PATTERNS, grids_of
+from dialogue_engine.packs.sheets.grid import Grid
+from dialogue_engine.packs.sheets.layout import is_table, unused
+from dialogue_engine.packs.sheets.summary import Choices, Summary, TableSummary
 from dialogue_engine.packs.tables import read_table
 from dialogue_engine.schema import Schema, Service, make_schema
 from dialogue_engine.values import normalise
@@ -20,24 +28,49 @@ from dialogue_engine.values import normalise
 # A tracker that reads the schema is asked about each service in every turn.
 MAX_SERVICES = 50
 
+_NOTES = re.compile(r"read ?me|notes?|instructions|about|info|help|key|legend|licen[cs]e", re.I)
+
+# Each service's settings, as settings.json has them.
+Written = dict[str, dict[str, Any]]
+
 
 def read_pack(path: Path, name: str | None = None) -> Pack:
+    return import_pack(path, name)[0]
+
+
+def import_pack(
+    path: Path, name: str | None = None, choices: Choices | None = None, today: date | None = None
+) -> tuple[Pack, Summary]:
+    """Return a pack, and what was understood of its files."""
+    choices = choices or Choices()
     with open_files(path, name) as files:
         own = [files.find(f"{each}.json") for each in ("schema", "settings", "wording")]
         schema_path, settings_path, wording_path = own
-        paths = [p for p in files.glob(*PATTERNS) if p not in own]
-        sheets = [sheet for each in paths for sheet in sheets_of(files, each)]
-        schema = _schema(files, schema_path, sheets)
+        grids = list(grids_of(files, [p for p in files.glob(*PATTERNS) if p not in own]))
         settings = files.json(settings_path, Settings) if settings_path else Settings()
-        _check(settings, schema)
         # As written, to tell a setting that is left out from one that is set to nothing.
         written = files.json(settings_path, dict[str, Any]) if settings_path else {}
         wording = files.json(wording_path, Wording) if wording_path else Wording()
-        tables = _tables(sheets, schema, settings)
-    return with_defaults(Pack(schema, tables, settings, wording), written.get("services", {}))
+        services = files.json(schema_path, list[Service]) if schema_path else None
+    grids, notes = _without_notes(grids, services or [])
+    _check_size(files, grids, services)
+    given: Written = written.get("services", {})
+    if services is None:
+        schema, tables, summaries = _drafted(grids, given, choices, today or date.today())
+    else:
+        schema = make_schema(services)
+        tables, summaries = _tables(grids, schema, settings)
+    settings = replace(
+        settings,
+        title=choices.title or settings.title,
+        time_zone=choices.time_zone or settings.time_zone,
+    )
+    _check(settings, schema)
+    pack = with_defaults(Pack(schema, tables, settings, wording), given)
+    return pack, Summary([_counted(summary, pack) for summary in summaries], notes)
 
 
-def with_defaults(pack: Pack, written: dict[str, dict[str, Any]]) -> Pack:
+def with_defaults(pack: Pack, written: Written) -> Pack:
     done = {
         name: complete(service, pack.tables.get(name, []), written.get(name, {}))
         for name, service in pack.schema.items()
@@ -57,34 +90,82 @@ def with_tables(pack: Pack, tables: dict[str, list[Row]]) -> Pack:
     return Pack(pack.schema, kept, Settings(services=pack.settings.services), pack.wording)
 
 
-def _schema(files: Files, path: str | None, sheets: list[Sheet]) -> Schema:
-    if not path and not sheets:
-        raise InputError(f"{files.name}: not a pack, as it has no schema.json and no table")
-    services = files.json(path, list[Service]) if path else sheets
-    if not 0 < len(services) <= MAX_SERVICES:
-        raise InputError(f"{path or files.name}: a pack has 1 to {MAX_SERVICES} services")
-    return make_schema([draft_service(s) if isinstance(s, Sheet) else s for s in services])
+def _without_notes(grids: list[Grid], services: list[Service]) -> tuple[list[Grid], list[str]]:
+    """Return the sheets that are tables, and a note on each of the others."""
+    wanted = {normalise(service.name) for service in services}
+    tables = [
+        grid
+        for grid in grids
+        if normalise(grid.name) in wanted or (is_table(grid) and not _NOTES.fullmatch(grid.name))
+    ] or ([] if services else grids[:1])
+    skipped = [grid for grid in grids if not any(grid is table for table in tables)]
+    return tables, [f"Skipped {grid.place}, which holds notes and no table." for grid in skipped]
 
 
-def _tables(sheets: list[Sheet], schema: Schema, settings: Settings) -> dict[str, list[Row]]:
-    services, tables = {normalise(name): name for name in schema}, {}
-    for sheet in sheets:
-        service = services.get(normalise(sheet.name))
+def _check_size(files: Files, grids: list[Grid], services: list[Service] | None) -> None:
+    if services is None and not grids:
+        raise InputError(
+            f"{files.name}: not a pack, as it has no schema.json and no table. "
+            "Save the sheet as an Excel workbook (.xlsx) or as CSV"
+        )
+    if not 0 < len(grids if services is None else services) <= MAX_SERVICES:
+        raise InputError(f"{files.name}: a pack has 1 to {MAX_SERVICES} services")
+
+
+def _drafted(
+    grids: list[Grid], given: Written, choices: Choices, today: date
+) -> tuple[Schema, dict[str, list[Row]], list[TableSummary]]:
+    """Return a service for each sheet, and lay what is `given` over each one's own settings."""
+    schema, tables, summaries = dict[str, Service](), {}, []
+    for grid in grids:
+        service, rows, settings, summary = draft(
+            grid, grid.name if grids[1:] else "", choices, today
+        )
+        name = unused(service.name, [*schema, GENERAL], "_")
+        schema[name], tables[name] = replace(service, name=name), rows
+        summaries.append(replace(summary, service=name))
+        own = given.get(name, {})
+        for slot, fields in own.get("slots", {}).items():
+            settings["slots"][slot] = settings["slots"].get(slot, {}) | fields
+        given[name] = settings | own | {"slots": settings["slots"]}
+    return schema, tables, summaries
+
+
+def _tables(
+    grids: list[Grid], schema: Schema, settings: Settings
+) -> tuple[dict[str, list[Row]], list[TableSummary]]:
+    services, tables, skipped = {normalise(name): name for name in schema}, {}, {}
+    for grid in grids:
+        service = services.get(normalise(grid.name)) or services.get(normalise(grid.file))
         if service is None or service in tables:
             raise InputError(
-                f"{sheet.place}: a pack holds one table per service, named after it: "
+                f"{grid.place}: a pack holds one table per service, named after it: "
                 + ", ".join(schema)
             )
         about = settings.services.get(service, ServiceSettings())
-        tables[service] = read_table(sheet, schema[service], about)
-    return tables
+        tables[service], skipped[service] = read_table(grid, schema[service], about)
+    return tables, [
+        TableSummary(name, "", len(tables.get(name, ())), skipped=skipped.get(name, []))
+        for name in schema
+    ]
+
+
+def _counted(summary: TableSummary, pack: Pack) -> TableSummary:
+    on_offer = int(stock.on_offer(pack, summary.service).sum()) if summary.rows else 0
+    return replace(summary, noun=pack.service(summary.service).noun, gone=summary.rows - on_offer)
+
+
+def check_time_zone(name: str) -> None:
+    if name != "UTC" and name not in available_timezones():
+        raise InputError(f"{name!r} is no time zone; write one such as Europe/London")
 
 
 def _check(settings: Settings, schema: Schema) -> None:
+    check_time_zone(settings.time_zone)
     for service, about in settings.services.items():
         if service not in schema:
             raise InputError(f"settings.json: the schema has no service {service!r}")
-        single = (about.key, about.party, about.length)
+        single = (about.key, about.party, about.length, about.expires)
         lists = (*about.describe, *about.narrow, *about.one_of, *about.sitting, *about.slots)
         for slot in (*filter(None, single), *lists):
             if slot not in schema[service].slot:

@@ -1,8 +1,10 @@
 """A domain as data: a schema, a table per service, and optional settings."""
 
 from collections.abc import Sequence
+from datetime import UTC, date, datetime
 from functools import cached_property, lru_cache
 from itertools import chain
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from rapidfuzz import fuzz, process
@@ -12,13 +14,16 @@ from dialogue_engine.language.times import clock
 from dialogue_engine.language.words import words
 from dialogue_engine.packs.names import Name, NameIndex
 from dialogue_engine.packs.settings import Kind, ServiceSettings, Settings, SlotSettings, Wording
-from dialogue_engine.schema import Schema
+from dialogue_engine.schema import Schema, Slot
 from dialogue_engine.values import DONTCARE, normalise
 
 Row = dict[str, str]
 CAPACITY = "capacity"
+# The mark on a row that a later version of its table no longer has.
+RETIRED = "(retired)"
 # Between the items of a cell in a column of lists.
 LIST_SEPARATOR = ","
+LISTING_KINDS = ("list", "weekday")
 
 _NEVER_SEARCHED = ("stock", "availability", "bookkeeping")
 _PLAIN_SERVICE, _PLAIN_SLOT = ServiceSettings(), SlotSettings()
@@ -57,8 +62,26 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
             return kind
         if slot == self.key(service):
             return "name"
-        listed = self.schema[service].slot[slot].possible_values
+        # An older turn may speak of a slot that this version has lost.
+        listed = self.schema[service].slot.get(slot, Slot(slot)).possible_values
         return "weekday" if listed and {*map(normalise, listed)} <= {*WEEKDAYS} else "text"
+
+    def of_kind(self, service: str, *kinds: Kind) -> list[str]:
+        """Return a table's columns of some kinds."""
+        return [s for s in self.columns.get(service, ()) if self.kind(service, s) in kinds]
+
+    def stock(self, service: str) -> str:
+        """Return the column that limits a row's bookings, or "" if none can."""
+        is_other = self.slot(service, CAPACITY).kind != "text"
+        return next(iter(self.of_kind(service, "stock")), "" if is_other else CAPACITY)
+
+    def has_kinds(self, service: str) -> bool:
+        """Whether each of a table's columns has its kind, as those of a lone spreadsheet do."""
+        return self.slot(service, self.key(service)).kind == "name"
+
+    def today(self, now: datetime | None = None) -> date:
+        """Return the day that it is, or was, where the business is."""
+        return (now or datetime.now(UTC)).astimezone(ZoneInfo(self.settings.time_zone)).date()
 
     @lru_cache(maxsize=1024)  # noqa: B019
     def settable(self, service: str) -> tuple[str, ...]:
@@ -66,7 +89,7 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
         searched = (
             slot
             for slot in self.columns.get(service, ())
-            if slot != CAPACITY and self.kind(service, slot) not in _NEVER_SEARCHED
+            if slot != self.stock(service) and self.kind(service, slot) not in _NEVER_SEARCHED
         )
         return tuple(dict.fromkeys([*self.schema[service].state_slots, *searched]))
 
@@ -116,8 +139,8 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
             named = [s for s in self.tables if self.key(s) in self.schema[s].state_slots]
             values = [row.get(self.key(s), "") for s in named for row in self.tables[s]]
         else:
-            values = [row.get(slot, "") for row in self.tables.get(service, ())]
-        if self.slot(service, slot).kind == "list":
+            values = [*dict.fromkeys(row.get(slot, "") for row in self.tables.get(service, ()))]
+        if self.slot(service, slot).kind in LISTING_KINDS:
             values = [part.strip() for value in values for part in value.split(LIST_SEPARATOR)]
         values += self.schema[service].slot[slot].possible_values
         return {key: value for value in values if (key := normalise(value))}
@@ -129,7 +152,7 @@ class Pack(Struct, frozen=True, dict=True, eq=False):
             return key
         if kind == "time":
             return clock(value)
-        if kind == "number":
+        if kind == "number" and slot not in self.columns.get(service, ()):
             return key if key.isascii() and key.isdigit() and len(key) < 10 else None
         choices = self.choices(service, slot)
         if key in choices:

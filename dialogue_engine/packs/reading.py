@@ -3,9 +3,10 @@
 from datetime import date, timedelta
 
 from dialogue_engine.constraints import EQUALS, Clause
-from dialogue_engine.language import numbers, times
+from dialogue_engine.language import numbers, times, units
 from dialogue_engine.language.dates import WEEKDAYS, day_of, days_of
 from dialogue_engine.language.times import DAY, clock_at
+from dialogue_engine.packs.columns import column
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise
 
@@ -24,7 +25,8 @@ def read_value(pack: Pack, service: str, slot: str, text: str, today: date) -> s
         text = str(numbers.count(text))
     if kind in ("number", "money"):
         is_count = kind == "number" and slot not in pack.columns.get(service, ())
-        number = numbers.count(text) if is_count else numbers.amount(text)
+        unit = pack.slot(service, slot).unit
+        number = numbers.count(text) if is_count else units.amount_in(text, unit)
         return None if number is None else numbers.spelt(number)
     if kind == "weekday":
         names = [WEEKDAYS[day.weekday()] for day in days_of(text, today)] or [text]
@@ -34,7 +36,23 @@ def read_value(pack: Pack, service: str, slot: str, text: str, today: date) -> s
         return text
     if kind == "text" and not pack.choices(service, slot):
         return text
+    if kind in ("name", "category", "list", "description") and pack.has_kinds(service):
+        return _of_column(pack, service, slot, text)
     return pack.snap(service, slot, text)
+
+
+def _of_column(pack: Pack, service: str, slot: str, text: str) -> str | None:
+    """A word that several cells share stays open, and one that none has is a search for nothing."""
+    if slot not in pack.columns.get(service, ()):
+        return pack.snap(service, slot, text)
+    if own := pack.choices(service, slot).get(normalise(text)):
+        return own
+    cells = column(pack, service, slot)
+    holding = cells.codes[cells.having(text)]
+    if not len(holding):
+        return pack.snap(service, slot, text) or text
+    is_one = holding.min() == holding.max() and pack.kind(service, slot) in ("name", "category")
+    return cells.values[holding[0]] if is_one else text
 
 
 def read_clause(pack: Pack, service: str, slot: str, clause: Clause, today: date) -> list[Clause]:
@@ -57,6 +75,11 @@ def time_readings(pack: Pack, service: str, slot: str, text: str) -> list[str]:
     earliest = times.minutes(about.usual_from or _USUAL_FROM) or 0
     usual = [time for time in both if time >= earliest] or both
     open_then = [time for time in both if about.hours and is_open(about.hours, time)]
+    if both[1:] and pack.has_kinds(service) and slot in pack.columns[service]:
+        # A timetable shows which seven o'clock can be meant.
+        held = column(pack, service, slot).ranks
+        within = [time for time in both if (held <= time).any() and (held >= time).any()]
+        open_then = [time for time in both if (held == time).any()] or within
     return [clock_at(time) for time in open_then or usual]
 
 

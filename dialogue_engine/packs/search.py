@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dialogue_engine import constraints as typed
 from dialogue_engine.constraints import EQUALS, EXCLUDES, HIGHEST, LOWER_BOUNDS, ORDERS, Clause
 from dialogue_engine.language.times import DAY
-from dialogue_engine.packs.columns import Mask, Ranks, column
-from dialogue_engine.packs.pack import LIST_SEPARATOR, Pack
+from dialogue_engine.packs import stock
+from dialogue_engine.packs.columns import Column, Mask, Ranks, column
+from dialogue_engine.packs.matches import Matches
+from dialogue_engine.packs.pack import LIST_SEPARATOR, LISTING_KINDS, Pack
 from dialogue_engine.values import first
 
 # By slot, each as the state spells it.
@@ -49,15 +52,15 @@ def order_of(constraints: Constraints) -> tuple[str, str] | None:
     return next(orders, None)
 
 
-def matches(pack: Pack, service: str, constraints: Constraints) -> list[int]:
-    """Return the rows that meet every constraint, best first."""
-    meets = np.ones(len(pack.tables[service]), np.bool_)
+def matches(
+    pack: Pack, service: str, constraints: Constraints, among: Mask | None = None
+) -> Matches:
+    """Return the rows that meet every constraint, best first. By default they are on offer."""
+    meets = stock.on_offer(pack, service) if among is None else among
     for slot in constraints:
-        meets &= _meeting(pack, service, constraints, slot)
-    rows = np.flatnonzero(meets)
-    if keys := [key[rows] for key in _sort_keys(pack, service, constraints)]:
-        rows = rows[np.lexsort(keys[::-1])]
-    return rows.tolist()
+        meets = meets & _meeting(pack, service, constraints, slot)
+    own = dict(constraints)
+    return Matches(meets, lambda: list(_sort_keys(pack, service, own)))
 
 
 def missed(pack: Pack, service: str, constraints: Constraints, row: int) -> list[str]:
@@ -70,16 +73,17 @@ def unmet(pack: Pack, service: str, constraints: Constraints, row: int) -> list[
     if (misses := missed(pack, service, constraints, row)) or not (order := order_of(constraints)):
         return misses
     ranks = column(pack, service, order[0]).ranks
-    return [] if ranks[row] == ranks[matches(pack, service, constraints)[0]] else [order[0]]
+    best = matches(pack, service, constraints)[:1]
+    return [] if best and ranks[row] == ranks[best[0]] else [order[0]]
 
 
-def nearest(pack: Pack, service: str, constraints: Constraints, excluded: set[int]) -> int | None:
+def nearest(pack: Pack, service: str, constraints: Constraints, among: Mask) -> int | None:
     """Return the row that misses the fewest constraints, but none that a search must have."""
     firm = (*pack.schema[service].required_to_search, pack.key(service))
     narrow = pack.service(service).narrow
     size = len(pack.tables[service])
     misses, weights, gaps = np.zeros(size), np.zeros(size), np.zeros(size)
-    misses[list(excluded)] = math.inf
+    misses[~among] = math.inf
     for slot, text in constraints.items():
         fails = ~_meeting(pack, service, constraints, slot)
         misses[fails] += math.inf if slot in firm else 1
@@ -91,7 +95,8 @@ def nearest(pack: Pack, service: str, constraints: Constraints, excluded: set[in
             gap = np.min([abs(cells.ranks[fails] - rank) for rank in known], axis=0)
             gaps[fails] += np.nan_to_num(gap, nan=math.inf)
     fewest = np.flatnonzero(misses == misses.min())
-    best = int(fewest[np.lexsort((gaps[fewest], weights[fewest]))[0]])
+    fewest = fewest[weights[fewest] == weights[fewest].min()]
+    best = int(fewest[gaps[fewest].argmin()])
     # A row that meets no constraint at all is near to nothing, unless a bound shows how near.
     is_near = misses[best] < len(constraints) or (misses[best] == 1 and _has_bound(constraints))
     return best if is_near else None
@@ -100,15 +105,24 @@ def nearest(pack: Pack, service: str, constraints: Constraints, excluded: set[in
 def spread(pack: Pack, service: str, slot: str, rows: Sequence[int]) -> Counter[str]:
     """Count the values that some rows have for a slot."""
     cells = column(pack, service, slot)
-    codes, counts = np.unique(cells.codes[rows], return_counts=True)
-    is_list = pack.kind(service, slot) == "list"
+    counts = _tally(cells, rows)
+    is_list = pack.kind(service, slot) in LISTING_KINDS
     found: Counter[str] = Counter()
-    for code, count in zip(codes.tolist(), counts.tolist(), strict=True):
+    for code in np.flatnonzero(counts).tolist():
         value = cells.values[code]
         for part in value.split(LIST_SEPARATOR) if is_list else [value]:
-            found[part.strip()] += count
+            found[part.strip()] += int(counts[code])
     del found[""]
     return found
+
+
+def variety(pack: Pack, service: str, slot: str, rows: Sequence[int]) -> int:
+    """Return how many different cells some rows have for a slot."""
+    return int(np.count_nonzero(_tally(column(pack, service, slot), rows)))
+
+
+def _tally(cells: Column, rows: Sequence[int]) -> NDArray[np.intp]:
+    return np.bincount(cells.codes[rows.mask if isinstance(rows, Matches) else list(rows)])
 
 
 def information(counts: Counter[str]) -> float:

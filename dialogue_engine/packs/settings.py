@@ -36,6 +36,8 @@ class SlotSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     least: int | None = None
     most: int | None = None
     hours: tuple[str, ...] = ()
+    # What a booking has, and reads back, where the user has not said.
+    usual: str = ""
     # A "lower" bound matches rows at or above the wish, an "upper" one at or below it.
     bound: Literal["lower", "upper"] | None = None
     # A time before this one is taken for the afternoon, unless the user says that it is morning.
@@ -52,7 +54,7 @@ class SlotSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     answer: Phrase = ""
     # How the table's values are spelt in a response.
     say: dict[str, str] = {}
-    case: Literal["as is", "title", "upper"] = "as is"
+    case: Literal["as is", "title", "upper", "lower"] = "as is"
     # A service without a table gives each booking one of these values.
     assign: tuple[str, ...] = ()
 
@@ -73,6 +75,12 @@ class ServiceSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     sitting: tuple[str, ...] = ()
     # The slot that says for how many sittings in a row a booking lasts, such as nights.
     length: str = ""
+    # Whether each row is a single thing, such as a used car, which one booking takes.
+    is_one_off: bool = False
+    # The column of dates after which a row is no longer offered.
+    expires: str = ""
+    # Whether a row's name takes "the", as a car's does.
+    takes_article: bool = False
     slots: dict[str, SlotSettings] = {}
 
 
@@ -80,6 +88,8 @@ class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     title: str = ""
     about: str = ""
     openers: tuple[str, ...] = ()
+    # Where "tomorrow" is counted, as in "Europe/London".
+    time_zone: str = "UTC"
     services: dict[str, ServiceSettings] = {}
 
 

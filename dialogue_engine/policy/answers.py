@@ -6,7 +6,7 @@ from dialogue_engine import constraints as typed
 from dialogue_engine import lookup, referring
 from dialogue_engine.packs import search
 from dialogue_engine.packs.columns import column
-from dialogue_engine.packs.pack import CAPACITY
+from dialogue_engine.packs.matches import Matches
 from dialogue_engine.packs.reading import read_value
 from dialogue_engine.policy import details, offers
 from dialogue_engine.policy.move import Move
@@ -26,10 +26,12 @@ def about_several(move: Move) -> bool:
     asks_facts = any(act.slot for act in move.heard("request"))
     if move.wants("compare") or (asks_facts and (asks_of_list or names_several)):
         return _compare(move)
+    if (asks_facts or move.wants("describe")) and _tell_of_each(move):
+        return True
     for act in move.heard("options"):
         _tell_options(move, act.slot)
     if move.wants("list", "count") or (move.wants("reqalts") and is_after_list):
-        return _tell_matches(move)
+        return _tell_matches(move, move.requested)
     return bool(move.heard("options"))
 
 
@@ -39,7 +41,10 @@ def about_row(move: Move, row: int | None) -> None:
     held = next((b for b in reversed(move.memory.held(service)) if b.row == row), None)
     facts = ({**held.details, "ref": held.ref} if held else {}) | move.facts(row)
     told = _spoken_columns(move) if move.wants("describe") else []
-    for slot in dict.fromkeys([*move.requested, *(s for s in told if s in facts)]):
+    asked = [_column_for(move, slot) for slot in move.requested]
+    if move.wants("count"):
+        asked += pack.of_kind(service, "stock")
+    for slot in dict.fromkeys([*asked, *(s for s in told if s in facts)]):
         comes_with_booking = slot == "ref" or pack.slot(service, slot).assign
         if move.has_said(slot):
             continue
@@ -47,6 +52,35 @@ def about_row(move: Move, row: int | None) -> None:
             move.say("inform", slot, facts[slot], row)
         elif not (comes_with_booking and move.question):
             move.say("unknown", slot, row=row)
+
+
+def _column_for(move: Move, slot: str) -> str:
+    """Before anything is booked, a question about the quantity is about the stock."""
+    counts = move.pack.of_kind(move.service, "stock")
+    is_quantity = slot == move.pack.service(move.service).party
+    return counts[0] if counts and is_quantity and not move.memory.held(move.service) else slot
+
+
+def _tell_of_each(move: Move) -> bool:
+    """Answer for all the rows that a question fits, such as each day on which a class is held."""
+    pack, service, wanted = move.pack, move.service, move.constraints
+    rows, key = move.matches(wanted), pack.key(service)
+    if not pack.has_kinds(service) or move.wants("book", "rebook", "select", "reqalts", "list"):
+        return False
+    is_settled = move.thread.offer in rows and not move.changed
+    is_few = 1 < len(rows) <= (_MOST_VALUES if key in wanted else MOST_LISTED)
+    if is_settled or not is_few or search.order_of(wanted) or not wanted:
+        return False
+    asked = [_column_for(move, slot) for slot in move.requested]
+    asked += pack.of_kind(service, "description") if move.wants("describe") else []
+    cells = {slot: {move.facts(row).get(slot, "") for row in rows} for slot in asked}
+    shared = {slot: own.pop() for slot, own in cells.items() if len(own) == 1}
+    if len(shared) < len(cells) or move.wants("describe"):
+        _tell_matches(move, [slot for slot in cells if slot not in shared])
+    for slot, value in shared.items():
+        if value or slot in move.requested:
+            move.say("inform" if value else "unknown", slot, value)
+    return True
 
 
 def tell_unapplied(move: Move) -> None:
@@ -67,37 +101,63 @@ def tell_unapplied(move: Move) -> None:
 
 
 def _spoken_columns(move: Move) -> list[str]:
-    unspoken = ("name", "bookkeeping")
-    kind = move.pack.kind
-    return [s for s in move.columns if s != CAPACITY and kind(move.service, s) not in unspoken]
+    pack, service = move.pack, move.service
+    unspoken = pack.of_kind(service, "name", "bookkeeping", "availability")
+    return [slot for slot in move.columns if slot not in (*unspoken, pack.stock(service))]
 
 
-def _tell_matches(move: Move) -> bool:
+def _tell_matches(move: Move, asked: list[str]) -> bool:
     pack, service, thread, wanted = move.pack, move.service, move.thread, move.constraints
-    rows = search.matches(pack, service, wanted)
+    rows, key = move.matches(wanted), pack.key(service)
     if not rows:
         return False
-    if move.wants("count") and not move.wants("list"):
-        offers.tell_choice(move, wanted, len(rows))
-        return True
+    only_counts = move.wants("count") and not move.wants("list")
+    if only_counts and len(rows) == 1 and key in wanted and pack.of_kind(service, "stock"):
+        return False  # It is the stock that is asked for.
+    # A jumper in five sizes is one jumper, while a class on two days is two classes.
+    is_sized = pack.has_kinds(service) and not pack.service(service).is_one_off
+    is_sized = is_sized and not pack.of_kind(service, "date", "weekday", "time")
+    names = search.variety(pack, service, key, rows) if is_sized else 0
+    by_name = 1 < names < len(rows) or (names == 1 and key not in wanted and not asked)
+    count = names if by_name else len(rows)
     goes_on = thread.offer is None and not move.changed and move.wants("reqalts")
-    left = [row for row in rows if row not in thread.paged] if goes_on else rows
-    if not left:
+    if not goes_on or only_counts:
+        offers.tell_choice(move, wanted, count)
+    if only_counts:
+        return True
+    seen = [row for row in thread.paged if row in rows] if goes_on else []
+    page = _next_page(move, rows, seen, by_name)
+    if not page:
         move.say("nomore")
         return True
-    if not goes_on:
-        offers.tell_choice(move, wanted, len(rows))
-    variants = details.variant_slots(pack, service, left[:MOST_LISTED])
-    names = search.spread(pack, service, pack.key(service), left[:MOST_LISTED])
-    shown = [*pack.service(service).describe, *wanted, *move.requested]
-    if len(names) < len(left[:MOST_LISTED]):
-        shown += variants
+    shown = [*pack.service(service).describe, *wanted, *asked]
+    if by_name:
+        own = (details.namesakes(pack, service, row) for row in page)
+        varying = {slot for each in own for slot in details.variant_slots(pack, service, each)}
+        shown = [slot for slot in shown if slot not in varying]
+    elif search.variety(pack, service, key, page) < len(page):
+        shown += details.variant_slots(pack, service, page)
     # What the user has fixed is the same in every row, and has just been said.
-    fixed = [s for s, text in wanted.items() if len(search.spread(pack, service, s, rows)) == 1]
-    _tell_rows(move, "list", left[:MOST_LISTED], [slot for slot in shown if slot not in fixed])
-    if more := len(left[MOST_LISTED:]):
+    fixed = [slot for slot in wanted if search.variety(pack, service, slot, rows) == 1]
+    if pack.has_kinds(service):
+        fixed = [slot for slot in fixed if not pack.slot(service, slot).is_noun]
+    _tell_rows(move, "list", page, [slot for slot in shown if slot not in fixed])
+    if (more := count - len(seen) - len(page)) > 0:
         move.say("list", "choice", str(more))
     return True
+
+
+def _next_page(move: Move, rows: Matches, seen: list[int], by_name: bool) -> list[int]:
+    names = column(move.pack, move.service, move.pack.key(move.service)).codes
+    taken = {names[row] if by_name else row for row in seen}
+    page = []
+    for row in rows:
+        if (own := names[row] if by_name else row) not in taken:
+            taken.add(own)
+            page.append(row)
+        if len(page) == MOST_LISTED:
+            break
+    return page
 
 
 def _compare(move: Move) -> bool:
@@ -107,9 +167,9 @@ def _compare(move: Move) -> bool:
     rows = []
     for each in filter(None, which.split(ALTERNATIVE)):
         name = read_value(pack, service, key, each, move.context.today) or each
-        found = referring.at_place(on_show, each) or search.matches(pack, service, {key: name})[:1]
+        found = referring.at_place(on_show, each) or move.matches({key: name})[:1]
         if not found:
-            move.say("nooffer", key, each)
+            offers.no_match(move, {key: name})
             return True
         rows += found
     if len(rows) == 1 and thread.shown:
@@ -117,7 +177,7 @@ def _compare(move: Move) -> bool:
     if not rows:
         rows = thread.listed if thread.listed and thread.offer is None else thread.shown[-2:]
     if len(rows := list(dict.fromkeys(rows))[:MOST_LISTED]) < 2:
-        rows = search.matches(pack, service, move.constraints)[:MOST_LISTED]
+        rows = move.matches(move.constraints)[:MOST_LISTED]
     if len(rows) < 2:
         return False
     asked = [*move.requested, *(slot for slot in move.stated if slot != key)]
@@ -125,6 +185,7 @@ def _compare(move: Move) -> bool:
         slot
         for slot in _spoken_columns(move)
         if len({move.facts(row).get(slot) for row in rows}) > 1
+        and pack.kind(service, slot) != "description"
         and (slot in pack.schema[service].state_slots or column(pack, service, slot).is_ordered)
     ]
     slots = [slot for slot in asked if slot in _spoken_columns(move)]
@@ -137,8 +198,8 @@ def _compare(move: Move) -> bool:
 def _tell_rows(move: Move, intent: str, rows: list[int], slots: list[str]) -> None:
     for row in rows:
         for slot in dict.fromkeys([move.pack.key(move.service), *slots]):
-            if value := move.facts(row).get(slot):
-                move.say(intent, slot, value, row)
+            if offers.is_worth_saying(move, row, slot):
+                move.say(intent, slot, move.facts(row)[slot], row)
 
 
 def _tell_options(move: Move, slot: str) -> None:
@@ -151,12 +212,14 @@ def _tell_options(move: Move, slot: str) -> None:
         others = {s: text for s, text in move.constraints.items() if s != slot}
         # "What sizes does it come in?" is about the row on offer.
         if move.thread.offer is not None:
-            namesakes = details.namesakes(pack, service, move.thread.offer)
-            rows = namesakes if len(namesakes) > 1 else search.matches(pack, service, others)
+            key = pack.key(service)
+            namesakes = move.matches({key: f"= {move.facts(move.thread.offer).get(key)}"})
+            is_of_offer = len(namesakes) > 1 and not move.changed and slot != key
+            rows = namesakes if is_of_offer else move.matches(others)
         else:
-            rows = search.matches(pack, service, others)
+            rows = move.matches(others)
         cells = column(pack, service, slot)
-        counts = search.spread(pack, service, slot, rows or search.matches(pack, service, {}))
+        counts = search.spread(pack, service, slot, rows or move.matches({}))
         values = [value for value, _ in counts.most_common()]
         if ranked := sorted((v for v in values if not math.isnan(cells.rank(v))), key=cells.rank):
             values = ranked + [value for value in values if math.isnan(cells.rank(value))][:1]

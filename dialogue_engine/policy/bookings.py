@@ -6,7 +6,7 @@ from dialogue_engine import referring
 from dialogue_engine.memory import Step
 from dialogue_engine.packs import search
 from dialogue_engine.packs.booking import Booking
-from dialogue_engine.policy import confirming, details
+from dialogue_engine.policy import confirming, details, offers
 from dialogue_engine.policy.move import Move
 from dialogue_engine.values import ALTERNATIVE, is_single, normalise
 
@@ -94,6 +94,12 @@ def advance(move: Move, row: int | None) -> None:
 def invite(move: Move, booking: Booking) -> None:
     """Ask whether to book: with a read-back if it is the first and nothing is lacking."""
     is_ready = details.is_complete(move.pack, booking) and not move.doubts
+    if move.pack.has_kinds(move.service):
+        # Whoever is only looking, or asking, has yet to say that they want it.
+        is_chosen = move.pack.key(move.service) in move.stated or move.wants("select")
+        is_ready = (
+            is_ready and is_chosen and not (move.requested or move.wants("describe", "count"))
+        )
     if is_ready and not move.memory.held(move.service) and _has_room(move, booking):
         move.question = confirming.read_back([Step("book", booking)])
     else:
@@ -102,9 +108,9 @@ def invite(move: Move, booking: Booking) -> None:
 
 def new_booking(move: Move, row: int | None) -> Booking:
     pack, service = move.pack, move.service
-    own = details.given(pack, service, move.slots, move.context.today)
-    for slot in _superseded(move):
-        own.pop(slot, None)
+    stale = _superseded(move) | _of_the_last_booking(move, row)
+    slots = {slot: text for slot, text in move.slots.items() if slot not in stale}
+    own = details.given(pack, service, slots, move.context.today)
     return Booking("", service, row, details.of_row(pack, service, row) | own)
 
 
@@ -121,15 +127,29 @@ def propose(move: Move, step: Step) -> None:
     elif lacking:
         _ask_for(move, booking, lacking)
     elif not _has_room(move, booking):
-        move.draft = None
-        move.statements += confirming.no_room(booking)
+        _tell_of_no_room(move, booking)
     elif context.is_replay:
         move.draft = None
         move.statements += confirming.carry_out(context, move.pack, move.desk, move.memory, [step])
     else:
-        if move.wants("available"):
+        is_instead = any(act.intent == "relax" for act in move.statements)
+        if move.wants("available") and not is_instead:
             move.say("free", row=booking.row)
         move.question = confirming.read_back([step])
+
+
+def _tell_of_no_room(move: Move, booking: Booking) -> None:
+    row, party = booking.row, move.pack.service(move.service).party
+    left = None if row is None else move.left(row, booking.ref)
+    if row is not None and (move.why_gone(row) or left == 0):
+        move.draft = None
+        offers.tell_gone(move, row)
+    elif left and party and move.pack.of_kind(move.service, "stock"):
+        move.say("limit", party, f"<= {left}")
+        move.ask("request", party, row=row)
+    else:
+        move.draft = None
+        move.statements += confirming.no_room(booking)
 
 
 def refuses_limits(move: Move, given: dict[str, str], row: int | None) -> bool:
@@ -165,7 +185,7 @@ def _keeps(move: Move, booking: Booking, slot: str) -> bool:
     if booking.row is None or slot not in move.constraints:
         return normalise(booking.details.get(slot, "")) == normalise(move.slots[slot])
     if move.pack.slot(move.service, slot).bound or search.order_of({slot: move.slots[slot]}):
-        return search.matches(move.pack, move.service, move.constraints)[:1] == [booking.row]
+        return move.matches(move.constraints)[:1] == [booking.row]
     return not search.missed(move.pack, move.service, {slot: move.constraints[slot]}, booking.row)
 
 
@@ -195,6 +215,20 @@ def _is_wanted(move: Move, row: int | None) -> bool:
 
 def _gives(move: Move) -> bool:
     return bool(move.stated - {*move.columns}) or "ref" in move.requested
+
+
+def _of_the_last_booking(move: Move, row: int | None) -> set[str]:
+    """After ten of one plant, the next is not ordered by the ten unless the user says so."""
+    party, held = move.pack.service(move.service).party, move.memory.held(move.service)
+    if not held or held[-1].row == row or not move.pack.has_kinds(move.service):
+        return set()
+    for turn in (move.context.turn, *reversed(move.context.history)):
+        if any(act.intent in ("book", "amend") for act in turn.acts or ()):
+            break
+        if any((act.intent, act.slot) == ("inform", party) for act in turn.user_acts or ()):
+            return set()
+    intent = move.pack.schema[move.service].booking
+    return {party} - {*(intent.required_slots if intent else ())}
 
 
 def _superseded(move: Move) -> set[str]:

@@ -6,6 +6,7 @@ from dialogue_engine.acts import GENERAL, READ_BACKS, Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.memory import Memory, Step
 from dialogue_engine.packs import booking as desks
+from dialogue_engine.packs import stock
 from dialogue_engine.packs.booking import Booking, Desk
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.policy import details
@@ -79,6 +80,8 @@ def is_sound(pack: Pack, memory: Memory, step: Step) -> bool:
 
 def has_room(context: Context, pack: Pack, desk: Desk, memory: Memory, booking: Booking) -> bool:
     """A desk that keeps nothing does not know of this conversation's other bookings."""
+    if booking.row is not None and stock.reason(pack, booking.service, booking.row, context.today):
+        return False
     own = [b for b in memory.held(booking.service) if b.row == booking.row and b.ref != booking.ref]
     return desks.has_room(pack, booking, own) and desk.has_room(context.dialogue, booking)
 

@@ -1,17 +1,22 @@
 """A booking's details: what they are, what they lack, and whether the pack allows them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 from dialogue_engine import constraints as typed
 from dialogue_engine.constraints import Clause
 from dialogue_engine.language.dates import days_of
 from dialogue_engine.language.times import clock_at, minutes
-from dialogue_engine.packs import search
+from dialogue_engine.packs import search, stock
 from dialogue_engine.packs.booking import Booking
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.packs.phrases import spaced
 from dialogue_engine.packs.reading import is_open, opening, read_value
+from dialogue_engine.packs.topics import Topic, topic_of
 from dialogue_engine.values import ALTERNATIVE, DONTCARE, is_single, normalise
+
+_TELLING = (Topic.WHEN, Topic.SIZE, Topic.COLOUR)
+_MOST_COMPARED = 32
 
 
 def slots_of(pack: Pack, service: str) -> list[str]:
@@ -27,7 +32,7 @@ def given(pack: Pack, service: str, slots: dict[str, str], today: date) -> dict[
     """Return the details that a state gives. A date is resolved, so that it cannot drift."""
     found = {}
     for slot in slots_of(pack, service):
-        text = slots.get(slot, "")
+        text = slots.get(slot) or pack.slot(service, slot).usual
         if slot in pack.columns.get(service, ()) or normalise(text) in ("", DONTCARE):
             continue
         values = [text]
@@ -50,22 +55,35 @@ def of_row(pack: Pack, service: str, row: int | None) -> dict[str, str]:
     return {slot: facts[slot] for slot in slots if slot in facts}
 
 
-def namesakes(pack: Pack, service: str, row: int) -> list[int]:
+def namesakes(pack: Pack, service: str, row: int) -> Sequence[int]:
     key = pack.key(service)
     name = pack.tables[service][row].get(key)
-    return search.matches(pack, service, {key: f"= {name}"}) if name else [row]
+    listed = stock.listed(pack, service)
+    return search.matches(pack, service, {key: f"= {name}"}, listed) if name else [row]
 
 
-def variant_slots(pack: Pack, service: str, rows: list[int]) -> list[str]:
+def variant_slots(pack: Pack, service: str, rows: Sequence[int]) -> list[str]:
     """Return the slots that a user would tell some rows apart by, such as a size."""
-    return [
+    slots = [
         slot
         for slot in pack.schema[service].state_slots
         if slot in pack.columns[service]
         and pack.kind(service, slot) not in ("name", "money", "list", "description")
         and not (pack.slot(service, slot).bound and pack.kind(service, slot) != "time")
-        and len(search.spread(pack, service, slot, rows)) > 1
     ]
+    slots.sort(key=lambda slot: topic_of(spaced(slot)) not in _TELLING)
+    facts = [pack.tables[service][row] for row in rows[:_MOST_COMPARED]]
+    found: list[str] = []
+
+    def kinds_by(*own: str) -> int:
+        return len({tuple(map(row.get, own)) for row in facts})
+
+    for slot in slots:
+        # A teacher who goes with the day tells nothing more. A size is always worth saying.
+        before = [] if topic_of(spaced(slot)) in _TELLING else found
+        if kinds_by(*before, slot) > kinds_by(*before):
+            found.append(slot)
+    return found
 
 
 def assigned(pack: Pack, service: str, ref: str) -> dict[str, str]:

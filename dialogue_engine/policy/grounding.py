@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from dialogue_engine.acts import GENERAL, GENERAL_INTENTS, Act
 from dialogue_engine.context import Context
 from dialogue_engine.memory import Memory, Step, recall
-from dialogue_engine.packs import search
 from dialogue_engine.packs.booking import Desk
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.pipeline import Stage
@@ -130,7 +129,7 @@ def _tell(move: Move, intents: set[str], told: list[str], books: bool) -> int | 
     """State the facts that were chosen, and return the row that they are about."""
     pack, service = move.pack, move.service
     wanted = move.constraints
-    rows = search.matches(pack, service, wanted)
+    rows = move.matches(wanted)
     if "nooffer" in intents and not rows:
         for slot, value in wanted.items():
             move.say("nooffer", slot, value)

@@ -7,7 +7,10 @@ from dialogue_engine import lookup
 from dialogue_engine.acts import Act
 from dialogue_engine.context import Context
 from dialogue_engine.memory import Memory, Thread
-from dialogue_engine.packs.booking import Booking, Desk
+from dialogue_engine.packs import search, stock
+from dialogue_engine.packs.booking import Booking, Desk, units_of
+from dialogue_engine.packs.columns import Mask
+from dialogue_engine.packs.matches import Matches
 from dialogue_engine.packs.pack import Pack, Row
 from dialogue_engine.packs.search import Constraints
 
@@ -74,7 +77,53 @@ class Move:
         return not self.replies.keys().isdisjoint(intents)
 
     def facts(self, row: int | None) -> Row:
-        return {} if row is None else self.pack.tables[self.service][row]
+        """Return a row's cells, with its stock and its status as they now are."""
+        if row is None:
+            return {}
+        pack, service = self.pack, self.service
+        now = dict.fromkeys(pack.of_kind(service, "availability"), self.why_gone(row))
+        facts = pack.tables[service][row]
+        facts = facts | {s: why or facts.get(s, stock.AVAILABLE) for s, why in now.items()}
+        if pack.of_kind(service, "stock") and (left := self.left(row)) is not None:
+            facts[pack.stock(service)] = str(left)
+        return facts
+
+    def matches(self, constraints: Constraints) -> Matches:
+        return search.matches(self.pack, self.service, constraints, self.on_offer)
+
+    @cached_property
+    def on_offer(self) -> Mask:
+        """Which rows can be had. One that this user has booked can still be spoken of."""
+        found = stock.on_offer(self.pack, self.service, self.context.today)
+        if spent := [row for row in self._taken if self._is_spent(row)]:
+            found = found.copy()
+            found[spent] = False
+        return found
+
+    def why_gone(self, row: int) -> str:
+        pack, service = self.pack, self.service
+        spent = stock.when_none_left(pack, service) if self._is_spent(row) else ""
+        return stock.reason(pack, service, row, self.context.today) or spent
+
+    def left(self, row: int, ref: str = "") -> int | None:
+        """Return how much of a row is left, apart from one booking. Sittings have no one figure."""
+        limit = stock.limit(self.pack, self.service, row)
+        if limit is None or self.pack.service(self.service).sitting:
+            return None
+        own = (b for b in self.memory.held(self.service) if b.row == row and b.ref != ref)
+        return max(limit - self._taken.get(row, 0) - sum(units_of(self.pack, b) for b in own), 0)
+
+    def _is_spent(self, row: int) -> bool:
+        limit = stock.limit(self.pack, self.service, row)
+        return limit is not None and row in self._taken and self._taken[row] >= limit
+
+    @cached_property
+    def _taken(self) -> dict[int, int]:
+        if self.pack.service(self.service).sitting:
+            return {}
+        taken = self.desk.taken(self.context.dialogue, self.service)
+        # A new version may have added rows since this turn's pack was loaded.
+        return {row: n for row, n in taken.items() if row < len(self.pack.tables[self.service])}
 
     def say(self, intent: str, slot: str = "", value: str = "", row: int | None = None) -> None:
         self.statements.append(Act(self.service, intent, slot, value, row))

@@ -1,12 +1,19 @@
 """The rule policy's search: ask what is missing, narrow the choice, and offer a row."""
 
 from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
 
 from dialogue_engine import constraints as typed
 from dialogue_engine import lookup, referring
 from dialogue_engine.language.words import words
-from dialogue_engine.packs import search
+from dialogue_engine.packs import search, stock
+from dialogue_engine.packs.columns import Mask, column
+from dialogue_engine.packs.matches import Matches
+from dialogue_engine.packs.phrases import spaced
 from dialogue_engine.packs.search import Constraints
+from dialogue_engine.packs.topics import Topic, topic_of
 from dialogue_engine.policy import details
 from dialogue_engine.policy.move import Move
 from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise
@@ -47,18 +54,17 @@ def choose_row(move: Move) -> int | None:
     return offer(move, rows[0], wanted, choice=len(rows))
 
 
-def matching(move: Move, constraints: Constraints) -> list[int]:
+def matching(move: Move, constraints: Constraints) -> Matches:
     """Return the matches, those that the user has just seen first: "the red one" is among them."""
-    rows = search.matches(move.pack, move.service, constraints)
+    rows = move.matches(constraints)
     turns = (*move.context.history, move.context.turn)
     # A tracker that knows only plain values can still refuse one, with an act.
     for act in (act for turn in turns for act in turn.user_acts or () if act.intent == "exclude"):
         is_taken_back = normalise(move.slots.get(act.slot, "")) == normalise(act.value)
         if act.service == move.service and act.slot in move.columns and not is_taken_back:
-            refused = {*search.matches(move.pack, move.service, {act.slot: act.value})}
-            rows = [row for row in rows if row not in refused] or rows
+            rows = rows.without(move.matches({act.slot: act.value})) or rows
     seen = [] if search.order_of(constraints) else [r for r in _just_listed(move) if r in rows]
-    return [*seen, *(row for row in rows if row not in seen)] if seen else rows
+    return rows.preferring(seen) if seen else rows
 
 
 def offer(move: Move, row: int, constraints: Constraints, choice: int = 1) -> int:
@@ -71,9 +77,18 @@ def offer(move: Move, row: int, constraints: Constraints, choice: int = 1) -> in
     variants = details.variant_slots(pack, service, details.namesakes(pack, service, row))
     slots = [pack.key(service), *pack.service(service).describe, *variants, *constraints, *stated]
     for slot in dict.fromkeys(slots):
-        if slot in facts:
+        if is_worth_saying(move, row, slot):
             move.say("recommend", slot, facts[slot], row)
     return row
+
+
+def is_worth_saying(move: Move, row: int, slot: str) -> bool:
+    """Whether a row has a fact that its name does not already give, as it does a car's make."""
+    facts = move.facts(row)
+    if slot not in facts or move.pack.kind(move.service, slot) != "category":
+        return slot in facts
+    name = facts.get(move.pack.key(move.service), "")
+    return topic_of(spaced(slot)) != Topic.BRAND or not name.startswith(facts[slot])
 
 
 def tell_choice(move: Move, constraints: Constraints, count: int) -> None:
@@ -82,21 +97,47 @@ def tell_choice(move: Move, constraints: Constraints, count: int) -> None:
         move.say("inform", slot, text)
 
 
+def tell_gone(move: Move, row: int) -> None:
+    """Say that a row cannot be had, with what tells it from others of its name."""
+    pack, service = move.pack, move.service
+    variants = details.variant_slots(pack, service, details.namesakes(pack, service, row))
+    for slot in (pack.key(service), *variants):
+        if slot in move.facts(row):
+            move.say("gone", slot, move.facts(row)[slot], row)
+    move.say("gone", value=move.why_gone(row) or stock.when_none_left(pack, service), row=row)
+
+
 def no_match(move: Move, wanted: Constraints) -> int | None:
     pack, service = move.pack, move.service
-    unheard_of = {s: v for s, v in wanted.items() if not search.matches(pack, service, {s: v})}
+    if (gone := _meant_but_gone(move, wanted)) is not None:
+        tell_gone(move, gone)
+        return _offer_nearest(move, wanted, move.on_offer) if pack.key(service) in wanted else None
+    unheard_of = {s: v for s, v in wanted.items() if not move.matches({s: v})}
     # An unknown station is the whole reason; a rare cuisine is told with the rest of the search.
     firm = (*pack.schema[service].required_to_search, pack.key(service))
     for slot, text in ({s: v for s, v in unheard_of.items() if s in firm} or wanted).items():
         move.say("nooffer", slot, text)
-    if pack.key(service) in unheard_of:
+    if not wanted:
+        move.say("nooffer")
+    if pack.key(service) in unheard_of or not wanted:
         return None
-    row = _offer_nearest(move, wanted, set())
-    if row is None and wanted:
+    row = _offer_nearest(move, wanted, move.on_offer)
+    if row is None:
         slot = next(iter(unheard_of), [*wanted][-1])
         others = {s: v for s, v in wanted.items() if s != slot and s not in unheard_of}
-        _ask_with_options(move, slot, search.matches(pack, service, others))
+        _ask_with_options(move, slot, move.matches(others))
     return row
+
+
+def _meant_but_gone(move: Move, wanted: Constraints) -> int | None:
+    """Return the row that the user has singled out, by its name or its day, if it has gone."""
+    pack, service = move.pack, move.service
+    rows = search.matches(pack, service, wanted, stock.listed(pack, service))
+    if pack.key(service) in wanted and typed.is_plain(wanted[pack.key(service)]):
+        everything = np.ones_like(move.on_offer)
+        return next(iter(rows or search.matches(pack, service, wanted, everything)), None)
+    is_timed = any(slot in wanted for slot in pack.of_kind(service, "date", "weekday"))
+    return rows[0] if is_timed and len(rows) == 1 else None
 
 
 def _just_listed(move: Move) -> list[int]:
@@ -108,7 +149,7 @@ def _names_a_row(move: Move) -> bool:
     return name is not None and typed.is_plain(name)
 
 
-def _still_stands(move: Move, rows: list[int]) -> bool:
+def _still_stands(move: Move, rows: Sequence[int]) -> bool:
     """An offer stands while it meets the constraints, or was the nearest to the same ones."""
     pack, service, context = move.pack, move.service, move.context
     then = lookup.stated(move.thread.offer_state, pack, service, context.today)
@@ -144,7 +185,7 @@ def _tell_of_lapsed_name(move: Move) -> None:
             move.say("unfit", key, name)
 
 
-def _ask_required(move: Move, rows: list[int]) -> bool:
+def _ask_required(move: Move, rows: Sequence[int]) -> bool:
     one_of = move.pack.service(move.service).one_of
     for slot in move.pack.schema[move.service].required_to_search:
         if slot not in move.slots:
@@ -158,14 +199,14 @@ def _ask_required(move: Move, rows: list[int]) -> bool:
     return False
 
 
-def _ask_which(move: Move, rows: list[int]) -> bool:
+def _ask_which(move: Move, rows: Sequence[int]) -> bool:
     """Rows can share a name, and differ in size, colour or day."""
     key = move.pack.key(move.service)
     slots = [key, *details.variant_slots(move.pack, move.service, rows)]
     for slot in slots if len(rows) > 1 and not search.order_of(move.constraints) else ():
         is_open = slot == key or (slot not in move.slots and slot not in move.thread.asked)
-        counts = search.spread(move.pack, move.service, slot, rows)
-        if is_open and 1 < len(counts) <= (_MOST_OPTIONS if slot == key else len(counts)):
+        count = search.variety(move.pack, move.service, slot, rows) if is_open else 0
+        if 1 < count <= (_MOST_OPTIONS if slot == key else count):
             if slot == key and (key not in move.stated or ALTERNATIVE in move.constraints[key]):
                 continue
             _ask_with_options(move, slot, rows)
@@ -173,7 +214,7 @@ def _ask_which(move: Move, rows: list[int]) -> bool:
     return False
 
 
-def _narrow(move: Move, rows: list[int]) -> bool:
+def _narrow(move: Move, rows: Sequence[int]) -> bool:
     """Ask the question that tells the most, unless it was answered or waved off before."""
     pack, service, thread, wanted = move.pack, move.service, move.thread, move.constraints
     narrow = pack.service(service).narrow
@@ -181,7 +222,7 @@ def _narrow(move: Move, rows: list[int]) -> bool:
         return False
     if _names_a_row(move) or search.order_of(wanted) or move.wants("reqalts"):
         return False
-    if len(thread.asked & {*narrow}) >= _MOST_QUESTIONS:
+    if len(thread.asked & {*narrow}) >= _MOST_QUESTIONS or move.wants("select"):
         return False
     gains = {
         slot: search.information(search.spread(pack, service, slot, rows))
@@ -196,7 +237,7 @@ def _narrow(move: Move, rows: list[int]) -> bool:
     return True
 
 
-def _ask_with_options(move: Move, slot: str, rows: list[int]) -> None:
+def _ask_with_options(move: Move, slot: str, rows: Sequence[int]) -> None:
     counts = Counter[str]()
     if slot in move.columns:
         counts = search.spread(move.pack, move.service, slot, rows)
@@ -204,6 +245,8 @@ def _ask_with_options(move: Move, slot: str, rows: list[int]) -> None:
     if said := set(words(move.slots.get(slot, ""))):
         counts = Counter({v: n for v, n in counts.items() if said <= set(words(v))}) or counts
     options = [value for value, _ in counts.most_common(_MOST_OPTIONS)]
+    if move.pack.has_kinds(move.service) and options:
+        options.sort(key=column(move.pack, move.service, slot).rank)
     if len(counts) > _MOST_OPTIONS:
         # Days need no examples. An empty last option stands for "and others".
         is_day = move.pack.kind(move.service, slot) == "weekday"
@@ -227,8 +270,10 @@ def _another(move: Move) -> int | None:
     if (unseen := next((row for row in rows if row not in move.thread.shown), None)) is not None:
         return offer(move, unseen, {s: text for s, text in wanted.items() if s != slot})
     move.say("nomore")
-    exact = {*rows, *move.thread.shown}
-    return _offer_nearest(move, wanted, exact) if wanted else move.thread.offer
+    others = move.on_offer & ~rows.mask
+    others[move.thread.shown] = False
+    nearest = _offer_nearest(move, wanted, others) if wanted else None
+    return move.thread.offer if nearest is None else nearest
 
 
 def _neighbour(move: Move, row: int, way: str) -> int | None:
@@ -245,7 +290,7 @@ def _neighbour(move: Move, row: int, way: str) -> int | None:
         for slot, text in move.constraints.items()
         if pack.kind(service, slot) != "time" and not search.order_of({slot: text})
     }
-    in_order = search.matches(pack, service, untimed | {start: "00:00"})
+    in_order = move.matches(untimed | {start: "00:00"})
     place = in_order.index(row) + (1 if way == "later" else -1) if row in in_order else 0
     if 0 <= place < len(in_order):
         return offer(move, in_order[place], untimed)
@@ -253,10 +298,10 @@ def _neighbour(move: Move, row: int, way: str) -> int | None:
     return row
 
 
-def _offer_nearest(move: Move, wanted: Constraints, excluded: set[int]) -> int | None:
-    row = search.nearest(move.pack, move.service, wanted, excluded)
+def _offer_nearest(move: Move, wanted: Constraints, among: Mask) -> int | None:
+    row = search.nearest(move.pack, move.service, wanted, among)
     if row is None:
-        return move.thread.offer if excluded else None
+        return None
     for slot in search.missed(move.pack, move.service, wanted, row):
         move.say("relax", slot)
     return offer(move, row, {s: v for s, v in wanted.items() if not search.order_of({s: v})})

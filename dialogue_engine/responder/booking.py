@@ -24,6 +24,8 @@ class BookingSentences:
             "book": self._booked,
             "amend": self._booked,
             "nobook": self._no_room,
+            "gone": self._gone,
+            "free": self._free,
             "cancel": self._cancelled,
         }
 
@@ -61,7 +63,23 @@ class BookingSentences:
         booking = Booking(
             "", phrases.service, acts[0].row, {a.slot: a.value for a in acts if a.slot}
         )
-        yield self.reply.say("nobook", acts[0], **self._stated(booking))
+        is_stock = self.reply.pack.has_kinds(phrases.service)
+        yield self.reply.say(
+            "nobook stock" if is_stock else "nobook", acts[0], **self._stated(booking)
+        )
+
+    def _gone(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        facts = {act.slot: act.value for act in acts}
+        why, name = (
+            facts.pop("", "not available"),
+            facts.pop(self.reply.pack.key(phrases.service), ""),
+        )
+        what = phrases.name(name) + phrases.of_named(facts) if name else "it"
+        yield self.reply.say("gone", acts[0], what=what, why=why)
+
+    def _free(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        is_stock = self.reply.pack.has_kinds(phrases.service)
+        yield self.reply.say("free stock" if is_stock else "free", acts[0])
 
     def _cancelled(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
         for act in acts:
@@ -86,11 +104,21 @@ class BookingSentences:
             for slot, value in booking.details.items()
             if slot != key and not (slot in slots and slots[slot].assign)
         }
-        return {
-            "what": phrases.value(key, name) if name else phrases.a_thing({}),
-            "details": phrases.modifiers(own),
-            "ref": phrases.value("ref", booking.ref),
-        }
+        what, ref = (
+            phrases.name(name) if name else phrases.a_thing({}),
+            phrases.value("ref", booking.ref),
+        )
+        if not self.reply.pack.has_kinds(booking.service):
+            return {"what": what, "details": phrases.modifiers(own), "ref": ref}
+        party = self.reply.pack.service(booking.service).party
+        count = own.get(party, "1")
+        if party in own and (times := phrases.fill(slots[party].before, party, count)):
+            what = f"{times} {phrases.value(key, name or phrases.noun)}"
+            del own[party]
+        told = phrases.of_named(own)
+        is_priced = any(self.reply.pack.kind(booking.service, slot) == "money" for slot in own)
+        is_each = is_priced and count != "1" and told[-1:].isdigit()
+        return {"what": what, "details": f"{told} each" if is_each else told, "ref": ref}
 
     def _listed(self, intent: str, acts: list[Act]) -> str:
         """All of a turn's bookings are named in one sentence, where the first of them stands."""

@@ -34,7 +34,7 @@ class Reply:
         self.named.add(phrases.service)
         key = self.pack.key(phrases.service)
         name = self.pack.tables[phrases.service][row].get(key)
-        return phrases.value(key, name) if name else "it"
+        return phrases.name(name) if name else "it"
 
     def facts(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
         plain = []

@@ -42,7 +42,10 @@ class SearchSentences:
             if self.reply.slots(phrases.service, "recommend"):
                 yield self.reply.say("matches", acts[0], count=count)
             else:
+                key = self.reply.pack.key(phrases.service)
+                name = slots.pop(key, "") if is_plain(slots.get(key, "")) else ""
                 things = phrases.thing(slots, plural=number != "1", wished=True)
+                things += f" called {phrases.value(key, name)}" if name else ""
                 kind = "only choice" if number == "1" else "choice"
                 yield self.reply.say(kind, acts[0], count=count, things=things)
         else:
@@ -58,7 +61,8 @@ class SearchSentences:
         if relaxed := [phrases.label(slot) for slot in self.reply.slots(service, "relax")]:
             yield self.reply.say("nearest", acts[0], labels=listing(relaxed), **fields)
         elif normalise(asked_for) == normalise(name) or key not in can_be_named:
-            yield f"{fields['name']} is {fields['thing']}."
+            verb = "is" if fields["thing"].startswith(("a ", "an ")) else "are"
+            yield f"{fields['name']} {verb} {fields['thing']}."
         else:
             yield self.reply.say("recommend", acts[0], **fields)
 
@@ -100,8 +104,11 @@ class SearchSentences:
         key, entries = self.reply.pack.key(phrases.service), []
         for row, group in groupby(acts, lambda act: act.row):
             facts = {act.slot: act.value for act in group}
-            name = phrases.value(key, facts.pop(key, ""))
+            name = phrases.name(facts.pop(key, ""))
             if row is not None and acts[0].intent == "compare":
+                if self.reply.pack.has_kinds(phrases.service) and facts:
+                    entries.append(f"{name} is {phrases.a_thing(facts)}")
+                    continue
                 told = [f"the {phrases.label(s)} is {phrases.value(s, facts[s])}" for s in facts]
                 entries.append(f"for {name}, {listing(told) or 'I have no record of that'}")
             elif row is not None:
@@ -113,7 +120,7 @@ class SearchSentences:
 
     def _order(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
         [act, *_] = acts
-        is_time = self.reply.pack.slot(act.service, act.slot).kind in ("time", "date")
+        is_time = self.reply.pack.slot(act.service, act.slot).kind in ("time", "date", "weekday")
         end = _TIME_ORDERS.get(act.value, act.value) if is_time else act.value
         yield self.reply.say("order", act, end=end, label=phrases.label(act.slot))
 
@@ -132,6 +139,12 @@ class SearchSentences:
 
     def _limit(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
         for slot, group in groupby(acts, lambda act: act.slot):
+            if self.reply.pack.slot(phrases.service, slot).usual and acts[0].value.startswith("<="):
+                count = acts[0].value.split()[-1]
+                yield self.reply.say(
+                    "limit stock", acts[0], count=count, are="is" if count == "1" else "are"
+                )
+                continue
             allowed = listing([phrases.constraint(slot, act.value) for act in group], "or")
             yield self.reply.say("limit", acts[0], label=phrases.label(slot), allowed=allowed)
 

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from dialogue_engine.acts import GENERAL, GENERAL_INTENTS, READ_BACKS, SERVICE_INTENTS, Act
 from dialogue_engine.context import Context
+from dialogue_engine.packs import stock
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases, capitalised, listing
 from dialogue_engine.responder.booking import BookingSentences
@@ -41,7 +42,7 @@ def _response(reply: Reply) -> str:
         acts = list(group)
         phrases = Phrases(reply.pack, service, reply.placeholders)
         if service == GENERAL and intent in GENERAL_INTENTS:
-            plurals = [Phrases(reply.pack, name).plural for name in reply.pack.schema]
+            plurals = [Phrases(reply.pack, name).plural for name in stock.services(reply.pack)]
             sentences.append(reply.say(intent, acts[0], services=listing(plurals)))
         elif service not in reply.pack.schema or not _is_own(reply, intent):
             # A corpus's own act, which has no wording here: at least state its facts.
@@ -54,7 +55,7 @@ def _response(reply: Reply) -> str:
             fields["order"] = acts[0].value
             sentences.append(reply.say(intent, acts[0], **fields))
     # A value may end in a full stop of its own.
-    ended = (re.sub(r"\.\.$", ".", sentence) for sentence in sentences if sentence)
+    ended = (re.sub(r"(?<=[.!])\.$", "", sentence) for sentence in sentences if sentence)
     return " ".join(map(capitalised, ended)) or SENTENCES["repeat"][0]
 
 

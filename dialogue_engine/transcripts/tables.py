@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files
-from dialogue_engine.packs.sheets import sheets_of
+from dialogue_engine.packs.sheets.formats import grids_of
+from dialogue_engine.packs.sheets.layout import records
 from dialogue_engine.transcripts import layouts
 from dialogue_engine.transcripts.layouts import Transcript
 from dialogue_engine.transcripts.messages import Message
@@ -14,6 +15,7 @@ from dialogue_engine.values import normalise
 TABLES = ("*.csv", "*.tsv", "*.txt", "*.xlsx")
 DIALOGUE = "dialogue dialogueid dialog dialogid conversation conversationid sessionid chatid id"
 
+_HEADER_WITHIN = 20
 _MESSAGE = {
     "dialogue": DIALOGUE,
     "speaker": "speaker role sender author from",
@@ -35,13 +37,9 @@ def table_rows(
         )
         return {heading: name for name, heading in named if heading}
 
-    for sheet in sheets_of(files, path)[:1]:
-        # Any row could be the header, so that one which lacks a column can be named.
-        rows = [
-            row
-            for row in sheet.records(lambda cells: 1 + len(found(cells)))
-            if any(row[1].values())
-        ]
+    for sheet in list(grids_of(files, [path]))[:1]:
+        top = [len(found(cells)) for _, cells in sheet.lines[:_HEADER_WITHIN]] or [0]
+        rows = records(sheet, top.index(max(top)))
         names = found(list({heading: None for _, row in rows for heading in row}))
         if lacking := [name for name in columns if name not in names.values()]:
             raise InputError(f"{sheet.place}: needs rows under the columns {', '.join(lacking)}")

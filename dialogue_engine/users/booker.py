@@ -1,10 +1,10 @@
 """A simulated user and their bookings: making, checking, changing and cancelling them."""
 
 from dataclasses import dataclass
-from datetime import date
 from random import Random
 
 from dialogue_engine.acts import Act
+from dialogue_engine.context import FIXED_TODAY
 from dialogue_engine.meaning import Item
 from dialogue_engine.memory import Memory, Step
 from dialogue_engine.packs import search
@@ -196,5 +196,5 @@ class Booker:
             if booking.row is None
             else search.unmet(self.pack, service, errand.wishes, booking.row)
         )
-        wrong = wrong_details(self.pack, booking, errand.booking or {}, date.today())
+        wrong = wrong_details(self.pack, booking, errand.booking or {}, FIXED_TODAY)
         return {slot: errand.wishes[slot] for slot in off} | wrong

@@ -1,10 +1,10 @@
 """Goals that carry on from the middle of a conversation."""
 
 from collections.abc import Sequence
-from datetime import date
 from random import Random
 
 from dialogue_engine import lookup
+from dialogue_engine.context import FIXED_TODAY
 from dialogue_engine.dialogue import Turn, last_state
 from dialogue_engine.memory import recall
 from dialogue_engine.packs.pack import Pack
@@ -23,7 +23,7 @@ def errands_after(turns: Sequence[Turn], pack: Pack, random: Random) -> list[Err
             continue
         errand, held = draw_errand(pack, service, [], random, is_plain=True), memory.held(service)
         slots, columns = state.get(service, {}), pack.columns.get(service, ())
-        said = held[-1].details if held else details.given(pack, service, slots, date.today())
+        said = held[-1].details if held else details.given(pack, service, slots, FIXED_TODAY)
         if own := {s: v for s, v in said.items() if s in details.slots_of(pack, service)}:
             own = {slot: v for slot, v in own.items() if slot not in columns and is_single(v)}
             one_of = (
@@ -35,7 +35,7 @@ def errands_after(turns: Sequence[Turn], pack: Pack, random: Random) -> list[Err
             errand.booking = {s: v for s, v in drawn.items() if s not in one_of} | own
         errand.earlier_bookings, errand.first_wishes = max(len(held) - 1, 0), {}
         if service in pack.tables:
-            wanted = lookup.stated(state, pack, service, date.today())
+            wanted = lookup.stated(state, pack, service, FIXED_TODAY)
             row = held[-1].row if held else None
             errand.wishes = _met(pack, service, wanted, row, random)
             errand.requests = [slot for slot in errand.requests if slot not in errand.wishes]

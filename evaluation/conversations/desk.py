@@ -1,7 +1,8 @@
 """The desk that chats book at. A booking is checked at once, and stored along with its turn."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from dialogue_engine.packs import booking as engine
@@ -33,6 +34,13 @@ class StoredDesk:
     def cancel(self, dialogue: str, ref: str) -> None:
         self._pending[dialogue][ref] = None
 
+    def taken(self, dialogue: str, service: str) -> dict[int, int]:
+        content, units = self._pack.load(), Counter[int]()
+        for each in self._standing(service).exclude(conversation__key=dialogue):
+            if each.row is not None:
+                units[each.row] += engine.units_of(content, _as_engines(each))
+        return units
+
     def store(self, conversation: Conversation) -> None:
         """Call this in the transaction that stores the turn."""
         held, dialogue = conversation.booking_set, str(conversation.key)
@@ -54,16 +62,20 @@ class StoredDesk:
         content = self._pack.load()
         if engine.capacity(content, booking) is None:
             return True
-        stored = Booking.objects.filter(
-            pack=self._pack, service=booking.service, row=booking.row, is_cancelled=False
-        ).exclude(conversation__key=dialogue, ref__in=[booking.ref, *orders])
-        taken = [
-            engine.Booking(b.ref, b.service, b.row, b.details, timezone.localdate(b.updated))
-            for b in stored
-        ]
+        stored = self._standing(booking.service).filter(row=booking.row)
+        stored = stored.exclude(conversation__key=dialogue, ref__in=[booking.ref, *orders])
+        taken = list(map(_as_engines, stored))
         taken += [
             b
             for b in orders.values()
             if b and b.ref != booking.ref and (b.service, b.row) == (booking.service, booking.row)
         ]
         return engine.has_room(content, booking, taken)
+
+    def _standing(self, service: str) -> QuerySet[Booking]:
+        return Booking.objects.filter(pack=self._pack, service=service, is_cancelled=False)
+
+
+def _as_engines(stored: Booking) -> engine.Booking:
+    made = timezone.localdate(stored.updated)
+    return engine.Booking(stored.ref, stored.service, stored.row, stored.details, made)

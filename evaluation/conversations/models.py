@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from dialogue_engine import dialogue
 from dialogue_engine.acts import Act
-from dialogue_engine.context import Context
+from dialogue_engine.context import FIXED_TODAY, Context
 from dialogue_engine.packs import pack as engine
 from dialogue_engine.state import State
 from evaluation.catalog.models import CorpusDialogue, Pack, Pin, System
@@ -157,7 +157,11 @@ class Turn(Step):
     def context(self) -> Context:
         """Return the turn after the earlier ones that were answered."""
         earlier = Turn.objects.filter(conversation=self.conversation_id, index__lt=self.index)
-        return Context(earlier.done().records(), self.record, str(self.conversation.key))
+        pack = self.conversation.pack
+        today = pack.load().today(self.queued) if pack and self.queued else FIXED_TODAY
+        return Context(
+            earlier.done().records(), self.record, str(self.conversation.key), today=today
+        )
 
     def heard_before(self) -> tuple[dialogue.Turn, ...]:
         """In a run, the system heard the corpus's earlier responses, not its own."""

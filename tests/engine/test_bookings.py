@@ -261,6 +261,9 @@ class Diary:
     def cancel(self, dialogue, ref):
         del self.held[ref]
 
+    def taken(self, dialogue, service):
+        return {}
+
 
 COMMANDS = (
     "negate book book book rebook change change cancel undo undo reqalts back earlier later select "

@@ -88,7 +88,8 @@ def test_any_text_gives_rows_or_a_clear_error(tmp_path_factory, text):
 def test_time_bounds(town, wishes, rows):
     times = [("05:59", "06:50"), ("07:00", "07:44"), ("23:59", "01:27"), ("23:40", "24:08")]
     trains = [{"trainid": "t1", "leaveat": start, "arriveby": end} for start, end in times]
-    assert matches(Pack(town.schema, {"train": trains}, town.settings), "train", wishes) == rows
+    pack = Pack(town.schema, {"train": trains}, town.settings)
+    assert list(matches(pack, "train", wishes)) == rows
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def _places(
     names = {
         s: row[key]
         for s, row in offered.items()
-        if (key := pack.key(s)) in pack.schema[s].state_slots
+        if (key := pack.key(s)) in pack.schema[s].state_slots and key in row
     }
     if len(ends) != 2 or not names:
         return

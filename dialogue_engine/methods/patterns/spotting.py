@@ -139,7 +139,8 @@ def _index(pack: Pack, service: str) -> dict[str, tuple[str, str]]:
     found: dict[str, set[tuple[str, str]]] = {}
     for slot in set(pack.schema[service].state_slots) - {pack.key(service)}:
         about = pack.slot(service, slot)
-        for key, value in pack.choices(service, slot).items() if about.kind == "text" else ():
+        is_worded = about.kind in ("text", "category", "list", "weekday")
+        for key, value in pack.choices(service, slot).items() if is_worded else ():
             # "A hotel" may be any place to stay.
             if (
                 key not in (*SWITCHES, DONTCARE, service)

@@ -29,7 +29,7 @@ def vetted(items: Iterable[Triple], context: Context, pack: Pack) -> Iterator[Tr
             continue
         elif not _counts_something_else(service, slot, value, context, pack):
             is_listed = normalise(value) in pack.choices(service, slot)
-            is_text = pack.slot(service, slot).kind == "text"
+            is_text = pack.slot(service, slot).kind in ("text", "category", "list", "money")
             if is_listed or not is_text or _was_said(value, context):
                 yield service, slot, value
 
