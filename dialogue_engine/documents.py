@@ -11,6 +11,7 @@ from dialogue_engine.files import open_files
 MAX_CHARACTERS = 5_000_000
 # Aliases let a short file stand for a huge one.
 _MAX_VALUES = 1_000_000
+_MAX_DEPTH = 50
 
 
 def read_text(path: Path, name: str | None = None) -> str:
@@ -28,11 +29,15 @@ def read_yaml(path: Path, name: str | None = None, as_written: bool = False) -> 
     # JSON may be indented by tabs, which YAML forbids.
     text = text.expandtabs(1) if name.lower().endswith(".json") else text
     try:
-        document = yaml.load(text, yaml.BaseLoader if as_written else yaml.SafeLoader)
+        # libyaml, as the other parser refuses the question mark in `{text: Was it good?}`.
+        _check_depth(text, name)
+        document = yaml.load(text, yaml.CBaseLoader if as_written else yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{name}{line}: {error.problem}") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{name}: cannot be read as YAML ({type(error).__name__})") from None
     waiting, seen = [document], 0
     while waiting:
@@ -43,3 +48,13 @@ def read_yaml(path: Path, name: str | None = None, as_written: bool = False) -> 
         if seen + len(waiting) > _MAX_VALUES:
             raise InputError(f"{name}: holds more than the limit of {_MAX_VALUES:,} values")
     return document
+
+
+def _check_depth(text: str, name: str) -> None:
+    """libyaml's loader would run out of stack, and take the process with it."""
+    depth = 0
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > _MAX_DEPTH:
+            raise InputError(f"{name}: is nested more than {_MAX_DEPTH} deep")

@@ -46,7 +46,7 @@ def with_facts(acts: Sequence[Act], pack: Pack) -> tuple[Act, ...]:
 
 
 def acts_in(
-    response: str, context: Context, pack: Pack, found: dict[str, list[int]] | None = None
+    response: str, context: Context, pack: Pack, found: dict[str, Sequence[int]] | None = None
 ) -> tuple[Act, ...]:
     """Return what a bare response plainly does: the rows that it names, and their facts.
 
@@ -62,7 +62,7 @@ def acts_in(
     return tuple(fact for act in named for fact in _stated(act, response, pack))
 
 
-def _found_and_named(response: str, pack: Pack, found: dict[str, list[int]]) -> Iterator[Act]:
+def _found_and_named(response: str, pack: Pack, found: dict[str, Sequence[int]]) -> Iterator[Act]:
     text = "".join(words(response))
     for service, rows in found.items():
         key = pack.key(service)
@@ -78,7 +78,8 @@ def _stated(act: Act, response: str, pack: Pack) -> Iterator[Act]:
     """A short value, such as "4" or "yes", is stated only along with its slot's name."""
     row = {} if act.row is None else pack.tables[act.service][act.row]
     phrases, said = Phrases(pack, act.service), words(response)
-    for slot, value in row.items():
+    for slot in filter(row.__contains__, pack.columns.get(act.service, ())):
+        value = row[slot]
         key, names = normalise(value), words(f"{slot} {phrases.label(slot)}")
         is_short = key in SWITCHES or (key in said and len(key) <= 3)
         is_long = len(key) > 3 and key not in SWITCHES and key in "".join(said)

@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "evaluation.training",
     "evaluation.studies",
     "evaluation.gates",
+    "evaluation.judging",
     # The admin's modules load with the URLs, so commands start without them.
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",

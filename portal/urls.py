@@ -16,6 +16,7 @@ from portal.views import (
     conversations,
     corpora,
     explorer,
+    judging,
     runs,
 )
 from portal.views.health import healthz, status
@@ -73,6 +74,9 @@ urlpatterns = [
     path(
         "runs/<int:pk>/conversations/<int:number>/", conversations.conversation, name="conversation"
     ),
+    path("runs/<int:pk>/judges/", judging.judges, name="judges"),
+    path("runs/<int:pk>/differences/", judging.differences, name="differences"),
+    path("judgings/<int:pk>/", judging.judging_page, name="judging"),
     path("checks/<int:pk>/", checks.check_page, name="check"),
     path("checks/<int:pk>/junit.xml", checks.junit, name="check_junit"),
     path("chat/<uuid:key>/case.yaml", checks.case, name="case"),

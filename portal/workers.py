@@ -11,6 +11,7 @@ from celery import Celery
 from django.db import Error, connections
 
 import evaluation.gates.services
+import evaluation.judging.services
 import evaluation.runs.services
 import evaluation.training.services  # noqa: F401 - these register their kinds of job
 from dialogue_engine.backends.runtime import models_in_memory

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from dialogue_engine.backends.secrets import HIDDEN, without_secret
 from dialogue_engine.backends.served import Call, Reply, Request, Server
+from dialogue_engine.backends.waiting import close_at_exit
 from dialogue_engine.dialogue import Usage
 from dialogue_engine.transcripts.messages import as_text, read_usage, text_of
 
@@ -193,7 +194,7 @@ def client(server: Server) -> openai.AsyncOpenAI:
     """The library retries, and honours Retry-After. It is given nothing from the environment."""
     hooks: dict[str, Any] = {"request": [_start_clock], "response": [_stop_clock_for_a_retry]}
     unsent = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
-    return openai.AsyncOpenAI(
+    made = openai.AsyncOpenAI(
         base_url=server.url,
         api_key=server.key or "none",
         max_retries=_RETRIES,
@@ -203,6 +204,8 @@ def client(server: Server) -> openai.AsyncOpenAI:
             trust_env=False, follow_redirects=False, event_hooks=hooks
         ),
     )
+    close_at_exit(made.close)
+    return made
 
 
 async def _start_clock(request: httpx2.Request) -> None:

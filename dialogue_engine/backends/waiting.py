@@ -5,11 +5,12 @@ takes their results, so it can use a database, report progress and be stopped.
 """
 
 import asyncio
+import atexit
 import os
 import queue
 import threading
 import time
-from collections.abc import Awaitable, Callable, Generator, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -94,6 +95,11 @@ def http_client() -> "httpx2.AsyncClient":
 
     limits = httpx2.Limits(max_connections=None, keepalive_expiry=2)
     return httpx2.AsyncClient(trust_env=False, timeout=None, limits=limits)
+
+
+def close_at_exit(close: Callable[[], Coroutine[object, object, None]]) -> None:
+    """Have a client closed on the loop that its connections belong to."""
+    atexit.register(lambda: asyncio.run_coroutine_threadsafe(close(), _loop()).result(timeout=2))
 
 
 _loops: dict[int, asyncio.AbstractEventLoop] = {}

@@ -60,6 +60,7 @@ QUESTION_TITLES = {
     "judged_mean_": "The judge's mean for {} (model-labelled)",
     "judged_alpha_": "The judge's agreement with people on {} (alpha)",
     "corrected_mean_": "The mean for {}, corrected by people's sample",
+    "ratings_saved_": "People's ratings of {} that the judge saved",
 }
 OF_A_QUESTION = tuple(QUESTION_TITLES)
 # The few that lists, leaderboards and the top of a report show.

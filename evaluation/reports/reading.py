@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from dialogue_engine.dialogue import Dialogue, Turn
 from evaluation.annotation.models import RATING, Judgement
 from evaluation.annotation.questions import ACTS, STATE
+from evaluation.judging.figures import with_judgements
 from evaluation.metrics.errors import compare
 from evaluation.metrics.human import human_figures
 from evaluation.reports.report import Human, Report
@@ -39,7 +40,7 @@ def current_report(run: Run) -> Report:
     turns, annotators = {row[2] for row in rows}, {row[0] for row in rows}
     human = Human(len(turns), len(annotators), human_figures(row[1:] for row in rows))
     report: Report = replace(run.report, human=human)
-    return report
+    return with_judgements(run, report)
 
 
 def exported_turns(run: Run) -> Iterator[ExportedTurn]:

@@ -4,9 +4,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import QuerySet
 
+from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.errors import InputError
 from evaluation import metrics
+from evaluation.catalog.models import TRANSCRIPTS
 from evaluation.metrics.bootstrap import Estimate, Figure, figure
 from evaluation.metrics.names import TITLES
 from evaluation.metrics.scoring import Scoring, is_state_right
@@ -41,24 +44,42 @@ class Comparison(NamedTuple):
     trained_on: int
 
 
+def rivals_of(run: Run) -> QuerySet[Run]:
+    """Return the finished runs that may be on the same dialogues, or on the same tasks."""
+    others = Run.objects.done().for_listing().exclude(pk=run.pk)
+    if run.is_transcribed:
+        return others.filter(corpus__layout=TRANSCRIPTS)
+    if run.is_simulation:
+        return others.filter(seed=run.seed, pack=run.pack)
+    return others.filter(corpus=run.corpus, split=run.split)
+
+
+def pairing_key(dialogue: Dialogue) -> tuple[str, int]:
+    """Two runs' dialogues go together by their task and trial, or else by their ids."""
+    has_trials = dialogue.task is not None and dialogue.trial is not None
+    return (dialogue.task or "", dialogue.trial or 0) if has_trials else (dialogue.id, 0)
+
+
 def compare(first: Run, second: Run) -> Comparison:
-    if (first.corpus_id, first.split) != (second.corpus_id, second.split):
-        raise InputError("Runs can be compared only on the same corpus and split.")
-    return _compare(first, second, first.created, second.created)
+    if first != second and not rivals_of(first).filter(pk=second.pk).exists():
+        raise InputError(
+            "Runs can be compared only on the same corpus and split, or the same tasks."
+        )
+    return _compare(first, second, first.finished, second.finished)
 
 
-# A finished run's turns never change. The dates guard against an id that is used again.
+# A run's turns change only if it is finished anew. The dates also guard against a reused id.
 @lru_cache(maxsize=8)
 def _compare(first: Run, second: Run, *_: object) -> Comparison:
-    ours, theirs = ({each.gold.pk: each for each in load(run)} for run in (first, second))
-    common = [pk for pk in ours if pk in theirs]
+    ours, theirs = ({pairing_key(d.gold.record): d for d in load(run)} for run in (first, second))
+    common = [key for key in ours if key in theirs]
     taught = corrected_for(first.pin) | corrected_for(second.pin)
-    shared = [pk for pk in common if ours[pk].gold.fingerprint not in taught]
+    shared = [key for key in common if ours[key].gold.fingerprint not in taught]
     if not shared:
         raise InputError("These runs have no dialogue in common that neither was fine-tuned on.")
     one, other = (
-        scoring_of(first, [ours[pk] for pk in shared]),
-        scoring_of(second, [theirs[pk] for pk in shared]),
+        scoring_of(first, [ours[key] for key in shared]),
+        scoring_of(second, [theirs[key] for key in shared]),
     )
     a, b = metrics.score(one).metrics, metrics.score(other).metrics
     same_references = first.references == second.references
@@ -72,15 +93,16 @@ def _compare(first: Run, second: Run, *_: object) -> Comparison:
             if left and right and between:
                 differences.append(Difference(name, left, right, between, _p_value(gap)))
     places: dict[bool, list[Place]] = {True: [], False: []}
-    if one.system_gives("state") and other.system_gives("state"):
-        for position, pk in enumerate(shared):
-            gold = ours[pk].gold
+    has_states = one.system_gives("state") and other.system_gives("state")
+    if has_states and first.corpus_id == second.corpus_id:
+        for position, key in enumerate(shared):
+            gold = ours[key].gold
             for index, (mine, yours) in enumerate(
                 zip(_rights(one, position), _rights(other, position), strict=True)
             ):
                 if mine != yours:
                     places[mine].append(
-                        Place(pk, gold.key, index, gold.record.turns[index].utterance)
+                        Place(gold.pk, gold.key, index, gold.record.turns[index].utterance)
                     )
     return Comparison(
         len(shared), differences, places[True], places[False], len(common) - len(shared)

@@ -7,6 +7,8 @@ from uuid import uuid4
 
 import msgspec
 from django.db import transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from msgspec.structs import replace
 
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
@@ -14,9 +16,9 @@ from dialogue_engine.dialogue import Dialogue, Turn
 from dialogue_engine.errors import InputError
 from dialogue_engine.transcripts.messages import messages_of
 from dialogue_engine.transcripts.reading import read_transcripts
-from evaluation.catalog.models import TRANSCRIPTS
+from evaluation.catalog.models import TRANSCRIPTS, Corpus
 from evaluation.catalog.services import add_corpus, digest_of
-from evaluation.runs.models import Run
+from evaluation.runs.models import Run, Transcripts
 from evaluation.runs.scoring import score_run
 from evaluation.runs.storage import Stored, load, store
 
@@ -63,3 +65,11 @@ def write_messages(run: Run, file: BinaryIO) -> None:
         )
         line["messages"] = dialogue.messages or [*prompt, *messages_of(each.turns)]
         file.write(msgspec.json.encode(line) + b"\n")
+
+
+@receiver(post_delete, sender=Run)
+@receiver(post_delete, sender=Transcripts)
+def _delete_the_messages_too(instance: Run, **_: object) -> None:
+    """Unless another run has replayed them, or is worded after them."""
+    own = Corpus.objects.filter(pk=instance.corpus_id, layout=TRANSCRIPTS)
+    transaction.on_commit(lambda: own.filter(run=None, worded_runs=None).delete())

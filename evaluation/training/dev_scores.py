@@ -6,6 +6,7 @@ from dialogue_engine.backends.checkpoint import write_card
 from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.catalog.services import register_checkpoint
 from evaluation.runs.models import Run
+from evaluation.runs.seen import corrected_for
 from evaluation.runs.services import plan_run, work_through
 from evaluation.training.models import Training
 
@@ -26,7 +27,8 @@ def plan_dev_runs(training: Training, system: System) -> None:
 
     def planned(of: System) -> Run:
         about = {"split": "dev", "protocol": protocol, "limit": _DIALOGUES}
-        return plan_run(Run(system=of, corpus=Corpus.named(training.options.dev), **about))
+        run = Run(system=of, corpus=Corpus.named(training.options.dev), **about)
+        return plan_run(run, without=corrected_for(system.pin()))
 
     training.dev_run = planned(system)
     if training.options.system:

@@ -6,7 +6,7 @@ from ninja import NinjaAPI
 from dialogue_engine.errors import InputError
 from evaluation.jobs.models import BusyError
 from portal import __version__
-from portal.api import agents, annotations, catalog, chats, runs
+from portal.api import agents, annotations, catalog, chats, judging, runs
 from portal.api.docs import Docs
 from portal.api.tokens import AnyAccount, Researcher
 
@@ -23,6 +23,7 @@ api.add_router("", catalog.router, tags=["Catalogue"])
 api.add_router("", chats.router, tags=["Chat"])
 api.add_router("", runs.router, auth=Researcher(), tags=["Runs, for researchers"])
 api.add_router("", agents.router, auth=Researcher(), tags=["Agents, for researchers"])
+api.add_router("", judging.router, auth=Researcher(), tags=["Judges, for researchers"])
 api.add_router("", annotations.router, auth=Researcher(), tags=["Annotations, for researchers"])
 
 

@@ -12,6 +12,7 @@ from evaluation.catalog.models import BUILT_IN_PACK, DEFAULT_SYSTEM, Corpus, Pac
 from evaluation.catalog.services import named_or_usual_system
 from evaluation.jobs.queues import dispatch
 from evaluation.reports.formats import FORMATS
+from evaluation.reports.reading import current_report
 from evaluation.runs import services, simulation, uploads
 from evaluation.runs.models import Run, Setup
 from evaluation.runs.retrying import retry_failed
@@ -78,7 +79,7 @@ class FollowedRun(ListedRun):
 
     @staticmethod
     def resolve_metrics(run: Run) -> Any:
-        return msgspec.to_builtins(run.report.metrics) if run.report else {}
+        return msgspec.to_builtins(current_report(run).metrics) if run.report else {}
 
 
 @router.post("/runs", response={202: FollowedRun}, summary="Start an evaluation")

@@ -9,9 +9,9 @@ from dialogue_engine.suites import write_case
 from evaluation.conversations.models import Conversation
 from evaluation.gates.models import Check
 from evaluation.gates.services import write_junit
-from evaluation.jobs.queues import dispatch
 from portal.accounts import researcher_required
 from portal.files import attachment
+from portal.jobs import cancel_or_resume
 from portal.visibility import readable_turns
 
 _MOST_SHOWN = 100
@@ -21,11 +21,7 @@ _MOST_SHOWN = 100
 def check_page(request: HttpRequest, pk: int) -> HttpResponse:
     check = get_object_or_404(Check, pk=pk)
     if request.method == "POST":
-        if "cancel" in request.POST:
-            check.cancel()
-        else:
-            check.resume()
-            dispatch(check)
+        cancel_or_resume(request, check)
         return redirect("check", pk)
     return render(request, "runs/check.html", {"job": check, "failed": check.failed[:_MOST_SHOWN]})
 

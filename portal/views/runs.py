@@ -11,6 +11,7 @@ from evaluation.jobs.queues import dispatch
 from evaluation.metrics.names import HEADLINE
 from evaluation.reports.formats import FORMATS
 from evaluation.reports.page import page_context
+from evaluation.runs.comparison import rivals_of
 from evaluation.runs.models import Run
 from evaluation.runs.retrying import retry_failed
 from portal.accounts import researcher_required
@@ -37,11 +38,10 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         done, left = run.progress()
         template = "runs/progress.html" if is_poll else "runs/unfinished.html"
         return render(request, template, {"run": run, "done": done, "left": left})
-    others = Run.objects.done().for_listing().filter(corpus=run.corpus, split=run.split)
     context = page_context(run) | {
         "formats": FORMATS,
         "queue": f"run-{pk}",
-        "others": others.exclude(pk=pk)[:100],
+        "others": rivals_of(run)[:100],
     }
     return render(request, "runs/run.html", context)
 

@@ -4,12 +4,14 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from dialogue_engine.corpora import read_corpus
+from evaluation.annotation.models import Batch, Source
 from evaluation.catalog.models import Corpus, Pack, System
 from evaluation.catalog.services import add_corpus
 from evaluation.conversations import services
 from evaluation.conversations.answering import answer_waiting
 from evaluation.conversations.models import Turn
 from evaluation.gates.models import Check
+from evaluation.judging.models import Judging
 from evaluation.people.models import Person
 from evaluation.runs.models import Run
 from evaluation.runs.storage import Stored
@@ -112,6 +114,11 @@ def run(scored, multiwoz):
 def finished_check():
     system, pack = System.named("default"), Pack.named("town")
     return Check.objects.create(cases=[], system=system, pack=pack, status="done")
+
+
+def judging_of(run):
+    batch = Batch.objects.create(run=run, source=Source.JUDGE, is_model=True, questions=())
+    return Judging.objects.create(batch=batch, status="done")
 
 
 def as_shown(response):

@@ -11,7 +11,7 @@ from evaluation.conversations.models import Branch
 from evaluation.training.options import Options
 from evaluation.training.services import plan_training
 from portal.urls import urlpatterns
-from tests.site.conftest import finished_check
+from tests.site.conftest import finished_check, judging_of
 from tests.site.studies import Annotator, set_up
 
 OUTSIDER, OWNER, ANNOTATOR, RESEARCHER = ROLES = ("outsider", "owner", "annotator", "researcher")
@@ -68,6 +68,9 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         ("conversation", run.pk, run.conversations.first().pk): {RESEARCHER},
         ("check", (check := finished_check()).pk): {RESEARCHER},
         ("check_junit", check.pk): {RESEARCHER},
+        ("judges", run.pk): {RESEARCHER},
+        ("differences", run.pk): {RESEARCHER},
+        ("judging", judging_of(run).pk): {RESEARCHER},
         ("case", visitor.chat.key): STAFF | {OWNER},
         ("side_by_side", run.pk, dialogue): {RESEARCHER},
         ("compare", run.pk, run.pk): {RESEARCHER},

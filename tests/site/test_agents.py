@@ -328,6 +328,7 @@ def test_a_suite_passes_or_says_what_failed(server, tmp_path, capsys):
         ("- turns:\n  - user: hi\n    sais: [a]", "unknown field `sais` \\(turn 1\\)"),
         ("- turns: [\n", "line 2"),
         ("name: alone", "a list"),
+        pytest.param("[" * 10_000, "nest", id="deep"),
         ("- turns:\n  - {user: hi, judge: polite}", "name a model"),
     ],
 )

@@ -11,7 +11,7 @@ from evaluation.runs.models import Run
 from evaluation.runs.services import work_through
 from portal.api import api
 from portal.models import ApiToken
-from tests.site.conftest import content_of, finished_check, predicted
+from tests.site.conftest import content_of, finished_check, judging_of, predicted
 from tests.site.studies import set_up
 
 
@@ -83,7 +83,7 @@ def test_a_bad_request_is_refused_with_a_reason(researcher, body):
 
 def test_every_route_as_each_role(researcher, annotator, visitor, run):
     assert set_up(researcher, "review", source=f"run-{run.pk}").pk == run.pk
-    assert finished_check().pk == run.pk
+    assert finished_check().pk == judging_of(run).pk == run.pk
     callers = {"annotator": caller(annotator), "researcher": caller(researcher)}
     # A browser's session is no key to the API, so no other site can make it call.
     callers |= {"outsider": Client(headers={"Authorization": "Bearer guess"}), "page": researcher}

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from dialogue_engine.errors import InputError
 from dialogue_engine.transcripts.reading import read_transcripts
+from evaluation.catalog.models import Corpus
 from evaluation.runs.models import Run
 
 ASK, ANSWER = "Where is order 7?", "It has <b>shipped</b>."
@@ -203,3 +204,23 @@ def test_tau_benchs_figures_are_reproduced_and_no_message_is_lost(public_data, t
     calls = [call for turn in turns for call in turn.tool_calls]
     assert (len(turns), sum(call.result is not None for call in calls)) == (1490, 1164)
     assert len(calls) + sum(bool(turn.response) for turn in turns) == 2454
+
+
+def test_two_files_compare_by_task_and_go_when_deleted(
+    researcher, tmp_path, django_capture_on_commit_callbacks
+):
+    for name, order in (("old", (0, 1, 2)), ("new", (2, 0, 1))):
+        records = [
+            {"task_id": n, "trial": 0, "traj": [USER], "reward": name == "new" or n == 0}
+            for n in order
+        ]
+        (tmp_path / "r.json").write_text(json.dumps(records))
+        call_command("import_transcripts", tmp_path / "r.json", name=name)
+    new, old = Run.objects.all()
+    [outcome, _] = (
+        researcher.get(reverse("compare", args=[new.pk, old.pk])).context["result"].differences
+    )
+    assert outcome.gap.value == pytest.approx(2 / 3)
+    with django_capture_on_commit_callbacks(execute=True):
+        researcher.post(reverse("admin:runs_run_delete", args=[old.pk]), {"post": "yes"})
+    assert Corpus.objects.filter(layout="transcripts").get() == new.corpus

@@ -1,0 +1,1 @@
+"""Model judges and ratings made elsewhere, and how far a judge can be trusted beside people."""
