@@ -31,8 +31,8 @@ def booking_cards(chat: Conversation) -> list[tuple[Booking, Card]]:
     """Return a chat's bookings, those that stand before those that are cancelled."""
     if chat.pk is None or chat.pack is None or chat.in_study:
         return []
-    pack, bookings = chat.pack.load(), chat.booking_set.order_by("is_cancelled", "pk")
-    return [(each, _card(pack, each.service, each.row, each.details)) for each in bookings]
+    pack, bookings = chat.pack, chat.booking_set.order_by("is_cancelled", "pk")
+    return [(b, _card(pack.load(b.updated), b.service, b.row, b.details)) for b in bookings]
 
 
 def _card(pack: Pack, service: str, row: int | None, values: dict[str, str]) -> Card:

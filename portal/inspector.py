@@ -36,7 +36,7 @@ class Inspected(NamedTuple):
 
 
 def inspect_turn(turn: Turn) -> Inspected:
-    record, pack = turn.record, turn.conversation.pack
+    record, pack = turn.record, turn.pack_then()
     earlier = Turn.objects.done().filter(conversation=turn.conversation_id, index__lt=turn.index)
     last = earlier.order_by("index").values_list("record", flat=True).last()
     total = sum(record.ms.values()) or 1
@@ -44,7 +44,7 @@ def inspect_turn(turn: Turn) -> Inspected:
         turn,
         record,
         marked_state((last and last.state) or {}, record.state or {}),
-        matches_of(record, pack.load()) if pack else [],
+        matches_of(record, pack) if pack else [],
         [(stage, ms, round(100 * ms / total, 1)) for stage, ms in record.ms.items()],
     )
 

@@ -17,8 +17,10 @@ def transcript(conversation: Conversation, skip: Sequence[int] = ()) -> list[Tur
     mine = own.values("rating")[:1]
     rows = conversation.turns.exclude(index__in=skip).order_by("index")
     turns: list[Turn] = list(rows.annotate(rating=Subquery(mine)))
-    pack = conversation.pack.load()
+    # An open socket's copy of the pack may be a version behind.
+    conversation.pack.refresh_from_db(fields=["digest", "version"])
     for turn in turns:
+        pack = conversation.pack.load(turn.answered)
         turn.cards = offered_cards(turn.record, pack)  # type: ignore[attr-defined]
         is_latest = turn is turns[-1] and turn.index > max(skip, default=-1)
         turn.awaits_yes = is_latest and turn.is_read_back  # type: ignore[attr-defined]

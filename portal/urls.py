@@ -17,6 +17,7 @@ from portal.views import (
     corpora,
     explorer,
     judging,
+    packs,
     runs,
 )
 from portal.views.health import healthz, status
@@ -41,6 +42,8 @@ urlpatterns = [
     path("branches/<int:pk>/", branches.branch, name="branch"),
     path("tables/", tables, name="tables"),
     path("tables/<str:name>/", tables, name="tables"),
+    path("packs/new/", packs.upload, name="upload_pack"),
+    path("packs/drafts/<int:pk>/", packs.preview, name="preview_pack"),
     path("annotate/", annotation.queues, name="queues"),
     path("annotate/<slug:key>/", annotation.next_turn, name="next_turn"),
     path("annotate/<slug:key>/after/<int:after>/", annotation.next_turn, name="next_turn"),

@@ -39,6 +39,10 @@ def install_builtins() -> None:
             Installed.objects.create(host=socket.gethostname(), digest=digest)
 
 
+def is_built_in(pack: Pack) -> bool:
+    return any(folder.name == pack.name for folder in (settings.FIXTURES_DIR / "packs").iterdir())
+
+
 def _install() -> None:
     packs = {f.name: _pack(f) for f in sorted((settings.FIXTURES_DIR / "packs").iterdir())}
     if not Corpus.objects.filter(name=BUILT_IN_CORPUS).exists():

@@ -1,5 +1,6 @@
 """Choosing what a run or a training works with."""
 
+from datetime import datetime
 from functools import lru_cache
 
 from dialogue_engine import spellings
@@ -7,10 +8,10 @@ from dialogue_engine.packs import pack as engine
 from evaluation.catalog.models import BUILT_IN_PACK, Corpus, Pack
 
 
-def working_pack(corpus: Corpus, tables: Pack | None) -> engine.Pack:
+def working_pack(corpus: Corpus, tables: Pack | None, at: datetime | None = None) -> engine.Pack:
     """Return the pack that a system sees: the given one, or else the corpus's bare schema."""
     if tables:
-        return tables.load()
+        return tables.load(at)
     if corpus.family == "multiwoz":
         return Pack.named(BUILT_IN_PACK).load().without_tables
     return _bare(corpus, corpus.created)

@@ -38,8 +38,8 @@ def grow(branch_id: int) -> None:
     if (branch := pending.select_related("turn__conversation").first()) is None:
         return
     turn, conversation = branch.turn, branch.turn.conversation
-    assert conversation.pack is not None
-    pack = conversation.pack.load()
+    pack = turn.pack_then()
+    assert pack is not None
     following = conversation.turns.done().filter(index__gt=turn.index).records()[:LATER_TURNS]
     # In a corpus, the later utterances answer the corpus's responses, and not the branch's.
     later = [] if conversation.gold_id else [each.utterance for each in following]

@@ -46,7 +46,8 @@ class StoredDesk:
         held, dialogue = conversation.booking_set, str(conversation.key)
         orders = self._pending.pop(dialogue, {})
         if any(orders.values()):  # Whoever holds this lock has the last seat.
-            Pack.objects.select_for_update(no_key=True).get(pk=self._pack.pk)
+            locked = Pack.objects.select_for_update(no_key=True).get(pk=self._pack.pk)
+            self._pack.digest = locked.digest  # A new version may have less in stock.
         for ref, each in orders.items():
             if each is None:
                 held.filter(ref=ref).update(is_cancelled=True)

@@ -67,7 +67,8 @@ class Conversation(models.Model):
 
     def working_pack(self) -> engine.Pack:
         """Return its tables, or else its corpus's bare schema."""
-        return self.pack.load() if self.pack else working_pack(self.run.corpus, None)  # type: ignore[union-attr]
+        at = self.run.created if self.run else None
+        return self.pack.load(at) if self.pack else working_pack(self.run.corpus, None)  # type: ignore[union-attr]
 
     @property
     def is_closed(self) -> bool:
@@ -153,6 +154,13 @@ class Turn(Step):
     def is_read_back(self) -> bool:
         """Whether it asks for a yes before something is booked, changed or cancelled."""
         return any(act.intent in _READ_BACKS for act in self.record.acts or ())
+
+    def pack_then(self) -> engine.Pack | None:
+        """Return the version of its pack that it was answered from."""
+        chat = self.conversation
+        if chat.pack is None or chat.pack.version == 1:
+            return chat.pack and chat.pack.load()
+        return chat.pack.load(chat.run.created if chat.run else self.answered)
 
     def context(self) -> Context:
         """Return the turn after the earlier ones that were answered."""

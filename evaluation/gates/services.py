@@ -41,7 +41,7 @@ def plan_check(check: Check) -> Check:
 
 def work_on(check: Check) -> None:
     """Every reply is asked for anew, as what stands behind a model's address may have changed."""
-    pack, size = check.pack.load(), max(_TRIALS_AT_ONCE // check.trials, 1)
+    pack, size = check.pack.load(check.created), max(_TRIALS_AT_ONCE // check.trials, 1)
     pipeline = assemble(check.system.pin().resolve(), pack, RehearsalDesk(pack), model_store())
     verdicts = partial(_verdicts, check.judge.served(stores_replies=False)) if check.judge else None
     with watching(FailureWatch(check)):

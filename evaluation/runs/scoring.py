@@ -34,7 +34,7 @@ _Found = tuple[int, int, errors.SlotError, bool]
 
 
 def scoring_of(run: Run, dialogues: Sequence[Stored]) -> Scoring:
-    corpus, pack = run.corpus, run.pack.load() if run.pack else None
+    corpus, pack = run.corpus, run.pack.load(run.created) if run.pack else None
     pairs = [each.pair for each in dialogues]
     return Scoring(
         pairs,

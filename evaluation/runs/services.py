@@ -95,7 +95,7 @@ def work_through(run: Run) -> Run:
 def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
     run, models = chunk.run, model_store(for_batches=True)
     run.advance(origin=models.runtime_name())
-    pack = working_pack(run.corpus, run.pack)
+    pack = working_pack(run.corpus, run.pack, run.created)
     pipeline = assemble(run.pin.resolve(same_weights=True), pack, RehearsalDesk(pack), models)
     unstored = Chunk.objects.filter(pk=chunk.pk, is_stored=False)
     unstored.update(started=timezone.now(), turns_done=0)

@@ -8,16 +8,13 @@ from django.utils.html import format_html_join
 
 from dialogue_engine.corpora import read_corpus
 from dialogue_engine.methods.registry import METHODS
-from dialogue_engine.packs.loading import read_pack
 from evaluation.catalog import outside, services
 from evaluation.catalog.endpoints import add_endpoint
 from evaluation.catalog.models import (
     BUILT_IN_CORPUS,
-    BUILT_IN_PACK,
     Checkpoint,
     Corpus,
     Endpoint,
-    Pack,
     System,
 )
 from evaluation.catalog.models.systems import STAGES
@@ -74,45 +71,6 @@ class CorpusAdmin(OneActionAdmin):
         """Django would list every dialogue."""
         runs = [f"Run {run}" for corpus in objs for run in corpus.run_set.for_listing()]
         return [str(corpus) for corpus in objs], {"corpora": len(objs)}, set(), runs
-
-
-class PackUpload(ModelForm):
-    file = forms.FileField(
-        help_text="A spreadsheet (CSV or Excel) with a row for each thing that you offer, "
-        "or a zip with schema.json and one table per service."
-    )
-
-    class Meta:
-        model = Pack
-        fields = ("name", "file", "is_public")
-
-    def clean_file(self) -> Any:
-        with as_form_error():
-            return read_pack(*located(self.cleaned_data["file"]))
-
-
-@admin.register(Pack)
-class PackAdmin(OneActionAdmin):
-    add_form, add_title, add_button = PackUpload, "Upload a pack", "Upload"
-    list_display = ("name", "is_public", "created")
-    fields = ("name", "is_public")
-    readonly_fields = ("name",)
-
-    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Any:
-        pack = super().save_form(request, form, change)
-        return (
-            pack
-            if change
-            else services.add_pack(pack.name, form.cleaned_data["file"], pack.is_public)
-        )
-
-    def response_add(
-        self, request: HttpRequest, obj: Pack, post_url_continue: Any = None
-    ) -> HttpResponse:
-        return redirect("tables", obj.name)
-
-    def has_delete_permission(self, request: HttpRequest, obj: Pack | None = None) -> bool:
-        return not obj or obj.name != BUILT_IN_PACK
 
 
 class CheckpointImport(ModelForm):

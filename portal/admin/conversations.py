@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 
 from evaluation.annotation.models import Judgement, Selection
 from evaluation.annotation.services import said_in_passing
-from evaluation.conversations.models import Booking, Chat, Turn
+from evaluation.conversations.models import Chat, Turn
 from portal.admin.base import RecordAdmin
 
 
@@ -40,19 +40,6 @@ class ChatAdmin(RecordAdmin):
     def transcript(self, chat: Chat) -> str:
         turns = chat.turns.order_by("index").prefetch_related(said_in_passing())
         return render_to_string("admin/transcript.html", {"turns": turns})
-
-
-@admin.register(Booking)
-class BookingAdmin(RecordAdmin):
-    list_display = fields = ("ref", "pack", "service", "what", "is_cancelled", "created")
-    list_filter = ("pack", "is_cancelled")
-    search_fields = ("ref",)
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Booking]:
-        return Booking.objects.select_related("pack").defer("pack__content")
-
-    def what(self, booking: Booking) -> str:
-        return ", ".join(f"{slot}: {value}" for slot, value in booking.details.items())
 
 
 @admin.register(Judgement)

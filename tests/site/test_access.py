@@ -76,6 +76,8 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         ("compare", run.pk, run.pk): {RESEARCHER},
         ("leaderboard",): {RESEARCHER},
         ("corpora",): {RESEARCHER},
+        ("upload_pack",): {RESEARCHER},
+        ("preview_pack", 1): {RESEARCHER},
         ("corpus", run.corpus_id): {RESEARCHER},
         ("corpus_dialogue", dialogue): {RESEARCHER},
         ("training", training.pk): {RESEARCHER},

@@ -11,6 +11,7 @@ from evaluation.catalog.models.data import (
     CorpusDialogue,
     Installed,
     Pack,
+    PackDraft,
     SplitSummary,
 )
 from evaluation.catalog.models.named import Named, valid_name
@@ -45,6 +46,7 @@ __all__ = [
     "LanguageModel",
     "Named",
     "Pack",
+    "PackDraft",
     "Pin",
     "Pinned",
     "SplitSummary",
