@@ -40,6 +40,8 @@ class AnswerForm(TurnEditor):
             pack = item.conversation.working_pack() if item.conversation else pack
         start = Earlier(own.values.get(STATE.key), own.values.get(ACTS.key), own.state, own.acts)
         super().__init__(record, pack, start, data, carried)
+        if item.is_erased:  # Its page may have been drawn before, with the acts on it.
+            self.acts = ()
         self.pack, self._is_swapped = pack, is_swapped
         self._questions = [q for q in study.questions if q.kind != "marks"]
         self._marks = [q for q in study.questions if q.kind == "marks"]

@@ -1,5 +1,7 @@
 """Setting up studies and taking part in them, through the pages."""
 
+import csv
+import io
 import json
 
 from django.test import Client
@@ -10,13 +12,19 @@ from evaluation.studies.models import Assignment, Study
 from tests.site.conftest import as_shown, content_of
 
 
+def posted(researcher, url):
+    """What a browser would post for a study's form that is left as it is."""
+    form = researcher.get(url).context["form"]
+    rows = [*form, *form.questions.management_form, *(f for row in form.questions for f in row)]
+    return {field.html_name: field.value() for field in rows if field.value() is not None}
+
+
 def set_up(researcher, kind, **given):
     """Post the form with its defaults, but for what is given. Returns its errors if it has any."""
     url = reverse("new_study", args=[kind])
-    form = researcher.get(url).context["form"]
-    rows = [*form, *form.questions.management_form, *(f for row in form.questions for f in row)]
-    data = {field.html_name: field.value() for field in rows if field.value() is not None}
-    response = researcher.post(url, data | {"name": "Pilot", "check_every": 0} | given)
+    response = researcher.post(
+        url, posted(researcher, url) | {"name": "Pilot", "check_every": 0} | given
+    )
     return Study.objects.first() if response.status_code == 302 else response.text
 
 
@@ -52,3 +60,12 @@ def tables(researcher, study):
     return {
         k: t["rows"] for k, t in json.loads(downloaded(researcher, study, "json"))["tables"].items()
     }
+
+
+def mean(found, question):
+    return next(row["Mean"]["value"] for row in found["means"] if question in row["Question"])
+
+
+def rows_of(researcher, study, ending="answers.csv"):
+    text = downloaded(researcher, study, ending).decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text)))

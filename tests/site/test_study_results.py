@@ -1,6 +1,5 @@
 """What comes of a study's answers: results, downloads, adjudication and a corpus."""
 
-import csv
 import io
 import json
 from random import Random
@@ -17,7 +16,7 @@ from evaluation.studies.models import Assignment
 from evaluation.training.material import gather
 from evaluation.training.models import Training
 from tests.site.conftest import answered, as_shown, predicted
-from tests.site.studies import Annotator, downloaded, set_up, tables
+from tests.site.studies import Annotator, downloaded, mean, rows_of, set_up, tables
 
 AWKWARD = '=1+1, "café"\n<b>'
 
@@ -30,10 +29,6 @@ def study(researcher, annotator, run):
     Annotator(made).answer_all(q1=4)
     Annotator(made).answer_all(q1=1, state_verdict="wrong")
     return made
-
-
-def mean(found, question):
-    return next(row["Mean"]["value"] for row in found["means"] if question in row["Question"])
 
 
 def test_excluding_an_annotator_changes_the_results_and_deletes_nothing(researcher, study):
@@ -88,7 +83,7 @@ def test_downloads_are_pseudonymous_and_keep_text_as_text(researcher, annotator,
     for ending in STUDY_FORMATS.keys() - {"participants.csv"}:
         content = downloaded(researcher, study, ending)
         assert content and b"ecret" not in content and b"<b>" not in content * (ending == "html")
-    rows = list(csv.DictReader(io.StringIO(downloaded(researcher, study, "answers.csv").decode())))
+    rows = rows_of(researcher, study)
     assert (len(rows), rows[0]["annotator"], rows[0]["Comment"]) == (12, "1", f"'{AWKWARD}")
     sheet = openpyxl.load_workbook(io.BytesIO(downloaded(researcher, study, "xlsx")))["Answers"]
     assert {cell.data_type for row in sheet for cell in row if cell.value == AWKWARD} == {"s"}

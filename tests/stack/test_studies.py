@@ -142,6 +142,7 @@ def test_a_live_task_from_prolific(production, lead, new_page):
     send(joined(new_page(), link + "second"), "hello")
     returned = joined(new_page(**PHONE), link + "second")
     expect(returned.locator(".turn.done")).to_have_count(1)
+    assert returned.locator("#goal").evaluate("goal => goal.scrollHeight <= goal.clientHeight")
     answer(returned)
 
     assert report(lead)["means"][0]["Mean"]["value"] == 0.5
@@ -151,3 +152,66 @@ def test_a_live_task_from_prolific(production, lead, new_page):
         ("1", "yes"),
         ("2", "no"),
     ]
+
+
+def made(portal, **design):
+    return portal.api().post("/studies", json={"name": "Pilot"} | design).raise_for_status().json()
+
+
+def answers(portal, study):
+    report = portal.api().get(f"/studies/{study['id']}/report", params={"format": "jsonl"})
+    return [json.loads(line)["answers"]["values"] for line in report.text.splitlines()[1:]]
+
+
+def test_a_prolific_visit_from_its_link_to_its_return_with_an_answer_given_offline(
+    production, run, lead, page
+):
+    design = {"kind": "review", "source": run, "quota": 2, "completion_code": "C0DE"}
+    study = made(production, **design)
+    lead.goto(f"{production.url}/studies/{study['id']}/")
+    # Prolific fills the placeholders in. The browser's own stand-in takes the return.
+    link = re.sub(r"{{%(\w+)%}}", r"id\1", lead.locator("#prolific").text_content())
+    page.route("https://app.prolific.com/**", lambda route: route.fulfill(body="Submitted"))
+    press_and_go(joined(page, link), "4")
+
+    page.context.set_offline(True)
+    page.keyboard.press("2")
+    expect(page.locator("#draft-status")).to_contain_text("will be sent")
+    with page.expect_navigation():
+        page.context.set_offline(False)
+    follow(page, "button", "Return to Prolific")
+    assert page.url == "https://app.prolific.com/submissions/complete?cc=C0DE"
+    assert [each["q1"] for each in answers(production, study)] == [4, 2]
+    assert "idPROLIFIC_PID,idSTUDY_ID,idSESSION_ID,finished" in download(lead, "Who to pay")
+
+
+def test_keys_answer_only_what_is_in_view_and_can_type_ten(production, run, new_page):
+    scales = [{"text": f"Scale {n}", "kind": "scale", "options": "0 to 10"} for n in range(6)]
+    study = made(production, kind="review", source=run, questions=scales)
+    page = joined(new_page(viewport={"width": 1200, "height": 500}), study["link"])
+    for typed in ("10", "0", "1", "9", "10"):
+        asking = page.locator(".asking legend")
+        expect(asking).to_be_in_viewport()
+        before = asking.inner_text()
+        page.keyboard.type(typed)
+        expect(asking).not_to_have_text(before)
+    press_and_go(page, "3")
+    [given] = answers(production, study)
+    assert [given[f"q{n}"] for n in range(1, 7)] == [10, 0, 1, 9, 10, 3]
+
+
+def test_a_visitor_compares_two_systems_on_a_phone(production, new_page):
+    production.run("add_system", "--name", "twin", "--tracker", "default").check_returncode()
+    made(production, kind="arena", systems=["default", "twin"], is_public=True)
+    page = new_page(**PHONE)
+    page.goto(production.url)
+    follow(page, "link", "Side by side")
+    follow(page, "button", "I agree")
+    for turns, text in enumerate(("A cheap guesthouse in the north", "Its phone number?"), 1):
+        page.get_by_label("Your message").fill(text)
+        page.keyboard.press("Enter")
+        expect(page.locator(".bubble.system:not(.typing)")).to_have_count(2 * turns)
+    assert "twin" not in page.content()
+    page.get_by_label("A is better").check()
+    follow(page, "button", "Vote")
+    expect(page.get_by_role("heading", name="was twin")).to_be_visible()
