@@ -153,7 +153,7 @@ class ReviewStudyForm(StudyForm):
 class ConversationStudyForm(ReviewStudyForm):
     kind = Study.Kind.CONVERSATION
     about = "Annotators read a whole conversation, mark its turns and calls, and judge the whole."
-    question_kinds = _KINDS | {"marks": "Marks on turns"}
+    question_kinds = _KINDS | {"marks": "Marks"}
     source = forms.ChoiceField(label="Conversations from")
     check_every = None  # type: ignore[assignment]
 
