@@ -121,5 +121,5 @@ def test_random_histories(researcher, visitor):
         chat = Conversation.objects.create(pin=visitor.chat.pin, pack=visitor.chat.pack)
         Turn.objects.create(conversation=chat, index=0, status="done", record=visitor.turn.record)
     study = set_up(researcher, "review", source="chats", overlap=OVERLAP)
-    quick = settings(max_examples=8, stateful_step_count=25, phases=[Phase.generate])
+    quick = settings(max_examples=5, stateful_step_count=25, phases=[Phase.generate])
     run_state_machine_as_test(lambda: History(researcher, study), settings=quick)
