@@ -10,7 +10,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import chat, pages, runtimes
+from benchmarks import calls, chat, pages, runtimes
 from benchmarks.commands import cost, multiplied
 from benchmarks.harness import Portal, Rows
 from dialogue_engine.corpora import read_corpus
@@ -96,6 +96,7 @@ def main() -> None:
         "scoring": lambda: scoring(new_portal("scoring"), data) if data else iter(()),
         "pages": lambda: pages.measure(folder, shared),
         "loop": lambda: loop(new_portal("loop"), dev),
+        "calls": lambda: calls.measure(new_portal("calls")),
     }
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=parts, help="repeat for several parts")

@@ -7,7 +7,6 @@ server instead, such as llama.cpp's.
 
 import json
 import os
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +15,7 @@ import httpx2
 import pytest
 from django.core.management import call_command
 
+from benchmarks.harness import free_port, wait_until
 from dialogue_engine.backends.waiting import Watch, watching
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Turn
@@ -27,7 +27,6 @@ from dialogue_engine.users.served import ServedUser, next_turns
 from evaluation.catalog.models import LanguageModel, System
 from evaluation.catalog.services import model_store
 from tests.engine.talking import shoes
-from tests.stack.servers import wait_until
 
 pytestmark = pytest.mark.django_db
 
@@ -46,8 +45,7 @@ def url(tmp_path_factory):
     if given := os.environ.get("PORTAL_TEST_MODEL_URL"):
         yield given
         return
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     log = tmp_path_factory.mktemp("server") / "log"
     command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--port", str(port)]
     command += ["--host", "127.0.0.1", "--device", "cpu", "--dtype", "float32"]
