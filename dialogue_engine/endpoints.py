@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-import httpx2
 import msgspec
 from msgspec import Meta, Struct
 
@@ -17,17 +16,26 @@ from dialogue_engine.context import Context
 from dialogue_engine.dialogue import ModelCall, TurnType
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import parse_json
-from dialogue_engine.language.cues import label_requests
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.rows import acts_in, with_rows
-from dialogue_engine.systems import Endpoint
-from dialogue_engine.tracking import chitchat_turn, replies_in, task_turn
+from dialogue_engine.tracking import chitchat_turn, replies_in, requests_in, task_turn
 from dialogue_engine.transcripts.messages import read_call, read_usage
 
 PROTOCOL = 1
 MAX_REPLY_BYTES = 256 * 1024
 
 _AT_ONCE = 8
+
+
+class Endpoint(Struct, frozen=True):
+    url: str
+    secret: str
+    seconds: float
+    # Whether it also decides and responds, or only tracks.
+    is_whole: bool
+
+    def __repr__(self) -> str:
+        return "Endpoint(...)"  # So that no log or traceback holds the secret.
 
 
 class _Reply(Struct):
@@ -62,6 +70,8 @@ class EndpointStage:
         return done
 
     async def _ask(self, context: Context) -> Context:
+        import httpx2  # Late, as few systems need HTTP.
+
         request, reply = self._request(context), ""
         try:
             async with asyncio.timeout(self.endpoint.seconds):
@@ -135,7 +145,7 @@ class EndpointStage:
         )
         acts = list(map(Act.parse, reply.user_acts or ()))
         if reply.user_acts is None:  # The rule policy cannot go on without a yes or a no.
-            requests = label_requests(context.having(state=state), self.pack)
+            requests = requests_in(context.having(state=state), self.pack)
             acts = [*(requests or ()), *replies_in(context)]
         if reply.type == "chitchat":
             return chitchat_turn(context, acts).having(state=state)

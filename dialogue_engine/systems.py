@@ -10,6 +10,7 @@ from dialogue_engine.backends.causal import LineWriter
 from dialogue_engine.backends.runner import Runner
 from dialogue_engine.backends.runtime import ModelStore
 from dialogue_engine.backends.served import ServedModel
+from dialogue_engine.endpoints import Endpoint, EndpointStage
 from dialogue_engine.errors import InputError
 from dialogue_engine.methods.meanings.tracker import Tracker
 from dialogue_engine.methods.registry import METHODS
@@ -24,17 +25,6 @@ from dialogue_engine.responder.templates import TemplateResponder
 class Part(Struct, frozen=True):
     method: str
     checkpoint: Path
-
-
-class Endpoint(Struct, frozen=True):
-    url: str
-    secret: str
-    seconds: float
-    # Whether it also decides and responds, or only tracks.
-    is_whole: bool
-
-    def __repr__(self) -> str:
-        return "Endpoint(...)"  # So that no log or traceback holds the secret.
 
 
 class System(Struct, frozen=True):
@@ -72,8 +62,6 @@ def assemble(system: System, pack: Pack, desk: Desk, models: ModelStore) -> Pipe
     if not isinstance(system.tracker, Endpoint):
         tracker = stage("tracker", system.tracker)
     else:
-        from dialogue_engine.endpoints import EndpointStage  # Late, as few systems need HTTP.
-
         tracker = EndpointStage(system.tracker, pack)
         if system.tracker.is_whole:
             return Pipeline(pack, tracker, list, list, is_checked=False)

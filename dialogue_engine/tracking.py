@@ -11,7 +11,7 @@ from dialogue_engine import state as states
 from dialogue_engine.acts import GENERAL, Act, general
 from dialogue_engine.context import Context
 from dialogue_engine.editing import merged
-from dialogue_engine.language.cues import commands, label_replies
+from dialogue_engine.language.cues import commands, label_replies, label_requests
 from dialogue_engine.language.replies import is_plain_yes
 from dialogue_engine.meaning import GENERAL_COMMANDS, SERVICE_COMMANDS, SHIFTS, Item, Meaning
 from dialogue_engine.memory import Memory, recall
@@ -37,6 +37,14 @@ def task_turn(context: Context, state: State, acts: Iterable[Act], **fields: obj
 def chitchat_turn(context: Context, acts: Iterable[Act] = (), **fields: object) -> Context:
     state = context.previous_state
     return context.having(type="chitchat", user_acts=tuple(acts), state=state, **fields)
+
+
+def requests_in(context: Context, pack: Pack) -> tuple[Act, ...] | None:
+    """Return a turn's plain requests, if a tracker or a corpus gives none; None if unclear."""
+    changed = {(service, slot) for service, slot, _ in context.changes}
+    marked = {slot for _, slot in context.turn.requested}
+    topic = context.previous_topic()
+    return label_requests(context.turn.utterance, pack.schema, topic, changed, marked)
 
 
 def replies_in(context: Context) -> list[Act]:

@@ -7,8 +7,7 @@ Their worth is in the many real turns that plainly hold no request or reply at a
 import re
 
 from dialogue_engine.acts import Act, general
-from dialogue_engine.context import Context
-from dialogue_engine.packs.pack import Pack
+from dialogue_engine.schema import Schema
 
 _NO_BOOKING = re.compile(r"(\bno\b|\bnot\b|n't|\bwithout\b|\bbefore\b)[^.,!?]*\b(book|reserv)")
 _PLAIN = {
@@ -71,17 +70,20 @@ _OTHER_REQUESTS = {
 }
 
 
-def label_requests(context: Context, pack: Pack) -> tuple[Act, ...] | None:
-    """Return a turn's requests and any new topic, or None if the rules cannot tell."""
-    text, topic = context.turn.utterance.lower(), context.previous_topic()
-    changed = {(service, slot) for service, slot, _ in context.changes}
+def label_requests(
+    utterance: str, schema: Schema, topic: str, changed: set[tuple[str, str]], marked: set[str]
+) -> tuple[Act, ...] | None:
+    """Return a turn's requests and any new topic, or None if the rules cannot tell.
+
+    `changed` has the slots that the turn sets, and `marked` those that its corpus says it asks for.
+    """
+    text = utterance.lower()
     named = [service for service, cue in _SERVICES.items() if cue.search(text)]
     named = ["taxi"] if "taxi" in named else named
     about = {*named, *(service for service, _ in changed)} or {topic}
     asked = [slot for slot, cue in _PLAIN_REQUESTS.items() if cue.search(text)]
-    marked = {act.slot for act in context.turn.user_acts or () if act.intent == "request"}
     for slot, cue in _OTHER_REQUESTS.items():
-        fits = [s for s in about | {topic} if s in pack.schema and slot in pack.schema[s].slot]
+        fits = [s for s in about | {topic} if s in schema and slot in schema[s].slot]
         if fits and slot not in asked and cue.search(text):
             if any((service, slot) in changed for service in fits):
                 continue
@@ -93,9 +95,9 @@ def label_requests(context: Context, pack: Pack) -> tuple[Act, ...] | None:
         return tuple(Act(service, "inform") for service in new) if len(new) < 2 else None
     service = about.pop()
     # "Its address, and I need a train" asks of one service and turns to another.
-    if about or service not in pack.schema or (topic and service != topic and changed):
+    if about or service not in schema or (topic and service != topic and changed):
         return None
-    return tuple(Act(service, "request", s) for s in asked if s in pack.schema[service].slot)
+    return tuple(Act(service, "request", s) for s in asked if s in schema[service].slot)
 
 
 def label_replies(utterance: str) -> tuple[Act, ...] | None:

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from dialogue_engine.context import Context
 from dialogue_engine.dialogue import Dialogue, Turn
-from dialogue_engine.language.cues import label_requests
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.tracking import requests_in
 from dialogue_engine.training.examples import TrainingSet
 
 _FILLED = ("user_acts", "intents", "acts")
@@ -40,7 +40,7 @@ def with_intents(dialogue: Dialogue, pack: Pack) -> Iterator[Context]:
         context = Context(history, turn)
         if turn.intents is None and turn.type != "chitchat":
             if turn.user_acts is None:
-                context = context.having(user_acts=label_requests(context, pack) or ())
+                context = context.having(user_acts=requests_in(context, pack) or ())
             context = context.having(intents=dict(_intents(context, pack)))
         history += (context.turn,)
         if not turn.is_context and (turn.type == "chitchat" or turn.state is not None):

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from dialogue_engine import state as states
 from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Dialogue
-from dialogue_engine.language.cues import label_replies, label_requests
+from dialogue_engine.language.cues import label_replies
 from dialogue_engine.language.words import NUMBER_WORDS, words
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import Phrases
+from dialogue_engine.tracking import requests_in
 from dialogue_engine.values import DONTCARE, first, is_single
 
 _BORROWED = 0.8
@@ -92,7 +93,7 @@ class Wordings:
 
 
 def _labelled(context: Context, pack: Pack) -> Context | None:
-    requests, replies = label_requests(context, pack), label_replies(context.turn.utterance)
+    requests, replies = requests_in(context, pack), label_replies(context.turn.utterance)
     if requests is None or replies is None:
         return None
     return context.having(user_acts=(*requests, *replies))

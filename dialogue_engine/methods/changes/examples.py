@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from dialogue_engine.acts import GENERAL
 from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Dialogue, Turn
-from dialogue_engine.language.cues import label_replies, label_requests
+from dialogue_engine.language.cues import label_replies
 from dialogue_engine.methods.changes.format import write_input, write_target
 from dialogue_engine.packs.pack import Pack
+from dialogue_engine.tracking import requests_in
 from dialogue_engine.training import augment
 from dialogue_engine.training.examples import Epochs, Example, TrainingSet
 from dialogue_engine.training.repair import repair
@@ -81,7 +82,7 @@ def _by_rule(dialogue: Dialogue, pack: Pack) -> Iterator[_Labelled]:
     history: tuple[Turn, ...] = ()
     for turn in dialogue.turns:
         context = Context(history, turn)
-        requests, replies = label_requests(context, pack), label_replies(turn.utterance)
+        requests, replies = requests_in(context, pack), label_replies(turn.utterance)
         if turn.type != "chitchat":
             acts = None if requests is None else (*requests, *(replies or ()))
             context = context.having(user_acts=acts)

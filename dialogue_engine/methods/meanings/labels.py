@@ -8,11 +8,11 @@ from typing import NamedTuple
 from dialogue_engine import state as states
 from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Dialogue
-from dialogue_engine.language.cues import label_requests
 from dialogue_engine.language.times import clock
 from dialogue_engine.language.words import words
 from dialogue_engine.meaning import GENERAL_COMMANDS, MENTION, QUESTION, Item, Meaning, parse
 from dialogue_engine.methods.meanings.prompt import items_of
+from dialogue_engine.tracking import requests_in
 from dialogue_engine.training.examples import TrainingSet
 from dialogue_engine.training.repair import repair
 from dialogue_engine.values import ALTERNATIVE, SWITCHES, alternatives, normalise
@@ -57,7 +57,7 @@ def labelled(dialogue: Dialogue, source: TrainingSet) -> list[Labelled]:
             meaning = parse(turn.meaning, source.pack.schema, context.previous_topic())
         else:
             if by_rule:
-                requests = label_requests(context, source.pack)
+                requests = requests_in(context, source.pack)
                 known = Known.VALUES if requests is None else known
                 context = context.having(user_acts=requests, intents=None)
             known = Known.NOTHING if turn.state is None else known

@@ -11,7 +11,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from msgspec import Struct
 
-from dialogue_engine import systems
+from dialogue_engine import endpoints, systems
 from dialogue_engine.backends import checkpoint
 from dialogue_engine.errors import InputError
 from dialogue_engine.methods.registry import METHODS
@@ -230,7 +230,7 @@ class Pin(Struct, frozen=True):
             if part.method in ENDPOINTS:
                 at = Endpoint.named(part.checkpoint)
                 digest, is_whole = at.pinned().weights, part.method == WHOLE_ENDPOINT
-                found[stage] = systems.Endpoint(at.url, at.secret, at.seconds, is_whole)
+                found[stage] = endpoints.Endpoint(at.url, at.secret, at.seconds, is_whole)
             elif part.method == AGENT:
                 agent = Agent.named(part.checkpoint)
                 digest, found[stage] = agent.digest, agent.assembled(same_weights)
