@@ -3,6 +3,7 @@
 Archives are read in place and never unpacked, so they cannot write anywhere.
 """
 
+import math
 import re
 import zipfile
 import zlib
@@ -23,7 +24,8 @@ MAX_FILES = 20_000
 
 # These are zips, but each is one document.
 _DOCUMENTS = (".xlsx", ".xlsm", ".ods", ".numbers", ".docx")
-# What spreadsheets and editors save English in. Among more, a short file is easily mistaken.
+# What spreadsheets and editors save English in, the likeliest first. Among more, a short file is
+# easily mistaken.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 # A backslash, a surrogate pair, or half of one.
@@ -65,12 +67,13 @@ class Files:
             raise InputError(f"{path}: cannot be read ({error})") from None
 
     def text(self, path: str) -> str:
-        found = charset_normalizer.from_bytes(
-            self.data(path), cp_isolation=_ENCODINGS, preemptive_behaviour=False
-        ).best()
-        if found is None:
+        # No threshold, as a table is all signs and figures, which pass for a wrong decoding.
+        readings = charset_normalizer.from_bytes(
+            self.data(path), threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        )
+        if not readings:
             raise InputError(f"{path}: cannot be read as text; save the file as UTF-8")
-        return str(found)
+        return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
     def json(self, path: str, shape: type[T]) -> T:
         return parse_json(self.text(path), shape, path)

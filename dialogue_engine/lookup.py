@@ -96,6 +96,10 @@ def _has_lapsed(
     named, order = search.matches(pack, service, name, listed), search.order_of(new)
     if order and search.variety(pack, service, order[0], named) == 1:
         return True
+    # "On Friday?" or "in blue?" is still about a class or a jumper that comes in several.
+    is_variant = len(named) > 1 and all(topic_of(spaced(slot)).tells_apart for slot in new)
+    if is_variant and pack.has_kinds(service) and "nooffer" not in told:
+        return False
     return not search.matches(pack, service, since | name, listed)
 
 

@@ -78,13 +78,24 @@ class Column:
 
     def _codes_of(self, value: str) -> list[int]:
         is_amount = self._kind in ("number", "money") and not math.isnan(self.rank(value))
-        if not is_amount and (exact := self._index.get(normalise(value))):
+        if not is_amount and (exact := self._as_spelt(value) or self._index.get(normalise(value))):
             return exact
         said = _stems(value.removeprefix("the ")) if self._kind in _WORDED else []
         if said and (holding := set.intersection(*(self._by_word.get(w, set()) for w in said))):
             return sorted(holding)
         # 28 is "28 pounds".
         return np.flatnonzero(self._value_ranks == self.rank(value)).tolist()
+
+    def _as_spelt(self, name: str) -> list[int]:
+        """Finding a name as the table spells it saves normalising all the others."""
+        return self._by_spelling.get(name.casefold(), []) if self._kind == "name" else []
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for code, value in enumerate(self.values):
+            index[value.casefold()].append(code)
+        return dict(index)
 
     @cached_property
     def _value_ranks(self) -> Ranks:

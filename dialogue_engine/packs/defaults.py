@@ -101,7 +101,7 @@ def _of_search_by_kind(service: Service, values: dict[str, list[str]], kinds: Fi
     """An offer states, and a question asks, only what a customer would choose by."""
     topics = {s: topic_of(spaced(s)) for s in service.state_slots if s in values and s in kinds}
     varied = [slot for slot in topics if len(set(values[slot])) > 1]
-    when = [slot for slot in topics if topics[slot] == Topic.WHEN]
+    when = [s for s in topics if topics[s] == Topic.WHEN or kinds[s] in ("weekday", "time")]
     known = [
         slot
         for slot in varied
@@ -118,10 +118,14 @@ def _of_search_by_kind(service: Service, values: dict[str, list[str]], kinds: Fi
         if kinds[slot] in ("category", "weekday")
         and topics[slot] not in (Topic.PERSON, Topic.ROOM, Topic.AUTHOR)
         and (topics[slot] or slot in plain)
-        and len(set(values[slot])) <= min(_MOST_OPTIONS, max(2, len(values[slot]) / 2))
+        and (kinds[slot] == "weekday" or _is_shared(values[slot]))
     ]
-    describe = [*when, *[*known, *plain[:1]][:_MOST_DESCRIBED], *prices]
+    describe = [*when, *[*known, *plain[:1]][: _MOST_DESCRIBED + 1], *prices]
     return {"describe": list(dict.fromkeys(describe)), "narrow": narrow}
+
+
+def _is_shared(values: list[str]) -> bool:
+    return len(set(values)) <= min(_MOST_OPTIONS, max(2, len(values) / 2))
 
 
 def _of_booking(service: Service, details: dict[str, Role]) -> Fields:

@@ -1,6 +1,9 @@
 """Reading a pack from a folder, a zip or a lone spreadsheet."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -20,6 +23,7 @@ from dialogue_engine.packs.sheets.drafting import draft
 from dialogue_engine.packs.sheets.formats import PATTERNS, grids_of
 from dialogue_engine.packs.sheets.grid import Grid
 from dialogue_engine.packs.sheets.layout import is_table, unused
+from dialogue_engine.packs.sheets.reshaping import with_days_joined
 from dialogue_engine.packs.sheets.summary import Choices, Summary, TableSummary
 from dialogue_engine.packs.tables import read_table
 from dialogue_engine.schema import Schema, Service, make_schema
@@ -38,6 +42,19 @@ def read_pack(path: Path, name: str | None = None) -> Pack:
     return import_pack(path, name)[0]
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A large table is a million new objects and no garbage, which the collector would rescan."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def import_pack(
     path: Path, name: str | None = None, choices: Choices | None = None, today: date | None = None
 ) -> tuple[Pack, Summary]:
@@ -117,6 +134,7 @@ def _drafted(
 ) -> tuple[Schema, dict[str, list[Row]], list[TableSummary]]:
     """Return a service for each sheet, and lay what is `given` over each one's own settings."""
     schema, tables, summaries = dict[str, Service](), {}, []
+    grids = with_days_joined(grids) if all(grid.lines for grid in grids) else grids
     for grid in grids:
         service, rows, settings, summary = draft(
             grid, grid.name if grids[1:] else "", choices, today

@@ -31,6 +31,8 @@ _BOUNDS = {">": "over", ">=": "at least", "<": "under", "<=": "at most"}
 _TIME_BOUNDS = {">": "after", ">=": "no earlier than", "<": "before", "<=": "no later than"}
 _VOWEL_SOUND = re.compile(r"(?!eu|uni|one\b)[aeiou]|8|1[18]\b|hour", re.IGNORECASE)
 
+_plural = lru_cache(maxsize=1024)(pluralize)
+
 
 def listing(items: Sequence[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
@@ -75,7 +77,7 @@ class Phrases:
         self.pack, self.service, self._placeholders = pack, service, placeholders
         about = pack.service(service)
         self.noun = about.noun or singularize(spaced(service))
-        self.plural = about.plural or pluralize(self.noun)
+        self.plural = about.plural or _plural(self.noun)
 
     @property
     def nouns(self) -> set[str]:
@@ -165,14 +167,16 @@ class Phrases:
             opening = word
         return text
 
-    def of_named(self, slots: dict[str, str]) -> str:
+    def of_named(self, slots: dict[str, str], wished: bool = False) -> str:
         """Return what follows a row's name, which takes no adjective: "(navy) in size M"."""
         about = {slot: self.pack.slot(self.service, slot) for slot in slots}
         own = [
             s for s in slots if about[s].kind != "switch" and (about[s].before or about[s].is_noun)
         ]
-        aside = ", ".join(self.value(slot, slots[slot]) for slot in own)
-        rest = self.modifiers({slot: value for slot, value in slots.items() if slot not in own})
+        aside = ", ".join(filter(None, (self.constraint(slot, slots[slot]) for slot in own)))
+        rest = self.modifiers(
+            {slot: value for slot, value in slots.items() if slot not in own}, wished
+        )
         return f" ({aside}){rest}" if aside else rest
 
     def thing(self, slots: dict[str, str], plural: bool = False, wished: bool = False) -> str:
@@ -219,6 +223,8 @@ class Phrases:
             return ""
         if value.lower().startswith("from "):
             return value
+        if value.lower() == "free":
+            return "that is free"
         is_sum = any(map(str.isdigit, value)) or self._placeholders
         return "" if is_sum else f"({self.label(slot)}: {value})"
 

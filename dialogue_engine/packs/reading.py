@@ -45,7 +45,9 @@ def _of_column(pack: Pack, service: str, slot: str, text: str) -> str | None:
     """A word that several cells share stays open, and one that none has is a search for nothing."""
     if slot not in pack.columns.get(service, ()):
         return pack.snap(service, slot, text)
-    if own := pack.choices(service, slot).get(normalise(text)):
+    if pack.kind(service, slot) == "list" and (
+        own := pack.choices(service, slot).get(normalise(text))
+    ):
         return own
     cells = column(pack, service, slot)
     holding = cells.codes[cells.having(text)]

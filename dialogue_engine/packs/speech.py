@@ -53,7 +53,8 @@ def of_column(
             is_owned = re.search("features|extras|amenities|facilities|toppings", label)
             verb = "are" if singularize(label) != label else "is"
             after = "with {}" if is_owned else f"({label}: {{}})"
-            return {"after": after, "answer": f"Its {label} {verb} {{}}."}
+            case = "lower" if any(map(str.islower, values)) else "as is"
+            return {"after": after, "answer": f"Its {label} {verb} {{}}.", "case": case}
         case "stock":
             things = " {place/places}" if unit == PLACES else ""
             return {
@@ -124,13 +125,16 @@ def _of_money(label: str) -> Fields:
     if own := re.fullmatch(r"(?:price|cost|fee|fare|rate|rent)( per \w+)?", label):
         per = own[1] or ""
         return fields | {"after": f"at {{}}{per}", "wish": f"for at most {{}}{per}"}
+    if re.search(r"\b(pcm|monthly|per month)\b", label) and "deposit" not in label:
+        phrases = {"after": "at {} a month", "wish": "for at most {} a month"}
+        return fields | phrases | {"answer": "It is {} a month."}
     a_label = f"{article(label)} {label}"
     return fields | {"after": f"with {a_label} of {{}}", "wish": f"with {a_label} of at most {{}}"}
 
 
 def _of_number(label: str, unit: str) -> Fields:
     topic = topic_of(label)
-    if topic == Topic.YEAR:
+    if topic in (Topic.YEAR, Topic.SIZE):
         return {"before": "{}"}
     if topic == Topic.PARTY:
         verb = "sleeps" if label in ("sleeps", "berth", "berths") else "takes"
@@ -157,7 +161,7 @@ def _of_calendar(kind: Kind, label: str) -> Fields:
     preposition = "at" if kind == "time" else "on"
     if re.match("end|finish|until", label):
         return {"after": "until {}", "answer": f"It ends {preposition} {{}}."}
-    if topic_of(label) != Topic.WHEN:
+    if topic_of(label) != Topic.WHEN and kind != "weekday":
         return {"after": f"({label}: {{}})", "answer": f"{capitalised(label)}: {{}}."}
     verb = (
         "arriving " if "arriv" in label else "leaving " if re.search("depart|leav", label) else ""

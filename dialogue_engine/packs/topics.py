@@ -19,6 +19,7 @@ class Topic(StrEnum):
     PLACE = "place"
     MILEAGE = "mileage"
     PARTY = "party"
+    BEDS = "beds"
     WHEN = "when"
     DURATION = "duration"
     PERSON = "person"
@@ -26,6 +27,11 @@ class Topic(StrEnum):
     BRAND = "brand"
     ROOM = "room"
     NONE = ""
+
+    @property
+    def tells_apart(self) -> bool:
+        """Whether rows of one name that differ in it are variants, or sittings."""
+        return self in ("when", "size", "colour")
 
     @property
     def is_proper(self) -> bool:
@@ -37,7 +43,7 @@ class Topic(StrEnum):
 _CUES = {
     Topic.DURATION: r"^(duration|length|nights|days|weeks|hours)$|\b(duration|running time)$",
     Topic.WHEN: r"^((start|starting|departure|arrival|event|class|course|session|next) )?"
-    r"(dates?|days?|weekday|times?)( (and )?time| of (the )?week)?$"
+    r"(dates?|days?|weekday|times?|slot)( (and )?time| of (the )?week)?$"
     r"|^(when|starts?|begins|from|arrives?|arrival|arriving|departs?|departure|leaves|check in)$",
     Topic.COLOUR: r"^((main|body|exterior|flower) )?colou?r$",
     Topic.YEAR: r"^((model|reg) )?year$|^vintage$",
@@ -50,6 +56,7 @@ _CUES = {
     Topic.PLACE: r"\b(city|town|village|area|location|district|neighbou?rhood|region|country)$",
     Topic.MILEAGE: r"^mileage$",
     Topic.PARTY: r"^(sleeps|seats|berths?|(max(imum)? )?(guests|people|persons|occupancy))$",
+    Topic.BEDS: r"^(beds|bedrooms)$",
     Topic.PERSON: r"\b(teacher|instructor|tutor|trainer|coach|guide|leader|host|therapist|stylist"
     r"|practitioner|chef|staff|who|with|(led|taught|run) by)$",
     Topic.AUTHOR: r"^(author|artist|director|designer)$",

@@ -11,11 +11,9 @@ from msgspec.structs import replace
 
 from dialogue_engine.packs.pack import RETIRED, Pack, Row
 from dialogue_engine.packs.phrases import spaced
-from dialogue_engine.packs.topics import Topic, topic_of
+from dialogue_engine.packs.topics import topic_of
 
 _CODES = ("sku", "id", "ref", "reference", "code", "stock_no", "reg", "isbn", "barcode")
-# A row that differs in one of these is another variant, or another sitting.
-_TELLING = (Topic.WHEN, Topic.SIZE, Topic.COLOUR)
 _CHANGING = ("money", "stock", "availability", "description", "bookkeeping", "name")
 # Beyond this, rows that share a name are no longer compared each with each.
 _MOST_COMPARED = 50
@@ -56,7 +54,7 @@ class _Succession:
             and slot not in (self._key, new.stock(service))
             and new.kind(service, slot) not in _CHANGING
         ]
-        self._telling = [s for s in self._lasting if topic_of(spaced(s)) in _TELLING]
+        self._telling = [s for s in self._lasting if topic_of(spaced(s)).tells_apart]
         self._dates = [s for s in self._telling if new.kind(service, s) == "date"]
         # By each old row's number, the place of the new row that it has become.
         self._heirs: dict[int, int] = {}

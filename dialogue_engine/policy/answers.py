@@ -4,16 +4,17 @@ import math
 
 from dialogue_engine import constraints as typed
 from dialogue_engine import lookup, referring
-from dialogue_engine.packs import search
+from dialogue_engine.packs import search, stock
 from dialogue_engine.packs.columns import column
 from dialogue_engine.packs.matches import Matches
 from dialogue_engine.packs.reading import read_value
 from dialogue_engine.policy import details, offers
 from dialogue_engine.policy.move import Move
-from dialogue_engine.values import ALTERNATIVE, DONTCARE, normalise
+from dialogue_engine.values import ALTERNATIVE, DONTCARE, is_single, normalise
 
 MOST_LISTED = 5
 _MOST_VALUES = 12
+_MOST_FULL = 2
 
 
 def about_several(move: Move) -> bool:
@@ -83,6 +84,23 @@ def _tell_of_each(move: Move) -> bool:
     return True
 
 
+def tell_of_full_sittings(move: Move) -> None:
+    """Asked when a class is held, name the days on which it is full as well."""
+    pack, service, wanted = move.pack, move.service, move.constraints
+    when = pack.of_kind(service, "date", "weekday", "time")
+    is_asked = move.wants("list") or any(act.slot in when for act in move.heard("request"))
+    if (
+        when
+        and is_asked
+        and pack.key(service) in move.stated & wanted.keys()
+        and move.matches(wanted)
+    ):
+        gone = search.matches(pack, service, wanted, stock.listed(pack, service) & ~move.on_offer)
+        for row in gone[:_MOST_FULL]:
+            if move.left(row) == 0:
+                offers.tell_gone(move, row)
+
+
 def tell_unapplied(move: Move) -> None:
     """Say which of the new constraints neither the search nor a booking can go by."""
     pack, service, context = move.pack, move.service, move.context
@@ -140,8 +158,9 @@ def _tell_matches(move: Move, asked: list[str]) -> bool:
     # What the user has fixed is the same in every row, and has just been said.
     fixed = [slot for slot in wanted if search.variety(pack, service, slot, rows) == 1]
     if pack.has_kinds(service):
+        fixed = [s for s in fixed if is_single(wanted[s]) and not pack.slot(service, s).bound]
         fixed = [slot for slot in fixed if not pack.slot(service, slot).is_noun]
-    _tell_rows(move, "list", page, [slot for slot in shown if slot not in fixed])
+    _tell_rows(move, "list", page, [s for s in shown if s not in fixed or s in asked])
     if (more := count - len(seen) - len(page)) > 0:
         move.say("list", "choice", str(more))
     return True

@@ -12,10 +12,9 @@ from dialogue_engine.packs.booking import Booking
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.phrases import spaced
 from dialogue_engine.packs.reading import is_open, opening, read_value
-from dialogue_engine.packs.topics import Topic, topic_of
+from dialogue_engine.packs.topics import topic_of
 from dialogue_engine.values import ALTERNATIVE, DONTCARE, is_single, normalise
 
-_TELLING = (Topic.WHEN, Topic.SIZE, Topic.COLOUR)
 _MOST_COMPARED = 32
 
 
@@ -71,7 +70,7 @@ def variant_slots(pack: Pack, service: str, rows: Sequence[int]) -> list[str]:
         and pack.kind(service, slot) not in ("name", "money", "list", "description")
         and not (pack.slot(service, slot).bound and pack.kind(service, slot) != "time")
     ]
-    slots.sort(key=lambda slot: topic_of(spaced(slot)) not in _TELLING)
+    slots.sort(key=lambda slot: not topic_of(spaced(slot)).tells_apart)
     facts = [pack.tables[service][row] for row in rows[:_MOST_COMPARED]]
     found: list[str] = []
 
@@ -80,7 +79,7 @@ def variant_slots(pack: Pack, service: str, rows: Sequence[int]) -> list[str]:
 
     for slot in slots:
         # A teacher who goes with the day tells nothing more. A size is always worth saying.
-        before = [] if topic_of(spaced(slot)) in _TELLING else found
+        before = [] if topic_of(spaced(slot)).tells_apart else found
         if kinds_by(*before, slot) > kinds_by(*before):
             found.append(slot)
     return found

@@ -11,6 +11,7 @@ from dialogue_engine.language.words import words
 from dialogue_engine.packs import search, stock
 from dialogue_engine.packs.columns import Mask, column
 from dialogue_engine.packs.matches import Matches
+from dialogue_engine.packs.pack import RETIRED
 from dialogue_engine.packs.phrases import spaced
 from dialogue_engine.packs.search import Constraints
 from dialogue_engine.packs.topics import Topic, topic_of
@@ -37,6 +38,8 @@ def choose_row(move: Move) -> int | None:
     if move.wants("reqalts") and thread.offer is not None and not (is_named and rows):
         return _another(move)
     if thread.offer is not None and _still_stands(move, rows):
+        if _has_gone(move, thread.offer):
+            return offer(move, thread.offer, {})
         _tell_of_new_constraints(move, thread.offer)
         return thread.offer
     if not rows and move.wants("negate") and not move.changed:
@@ -67,8 +70,12 @@ def matching(move: Move, constraints: Constraints) -> Matches:
     return rows.preferring(seen) if seen else rows
 
 
-def offer(move: Move, row: int, constraints: Constraints, choice: int = 1) -> int:
+def offer(move: Move, row: int, constraints: Constraints, choice: int = 1) -> int | None:
+    """Offer a row, unless it has gone since the user heard of it."""
     pack, service, facts = move.pack, move.service, move.facts(row)
+    if _has_gone(move, row):
+        tell_gone(move, row)
+        return None
     if order := search.order_of(constraints):
         move.say("order", *order)
     elif choice > 1 and not pack.starts(service) and _is_news(move):
@@ -101,7 +108,8 @@ def tell_gone(move: Move, row: int) -> None:
     """Say that a row cannot be had, with what tells it from others of its name."""
     pack, service = move.pack, move.service
     variants = details.variant_slots(pack, service, details.namesakes(pack, service, row))
-    for slot in (pack.key(service), *variants):
+    when = (s for s in pack.service(service).describe if topic_of(spaced(s)) == Topic.WHEN)
+    for slot in dict.fromkeys((pack.key(service), *variants, *when)):
         if slot in move.facts(row):
             move.say("gone", slot, move.facts(row)[slot], row)
     move.say("gone", value=move.why_gone(row) or stock.when_none_left(pack, service), row=row)
@@ -111,6 +119,7 @@ def no_match(move: Move, wanted: Constraints) -> int | None:
     pack, service = move.pack, move.service
     if (gone := _meant_but_gone(move, wanted)) is not None:
         tell_gone(move, gone)
+        _answer_all_the_same(move, gone)
         return _offer_nearest(move, wanted, move.on_offer) if pack.key(service) in wanted else None
     unheard_of = {s: v for s, v in wanted.items() if not move.matches({s: v})}
     # An unknown station is the whole reason; a rare cuisine is told with the rest of the search.
@@ -129,6 +138,16 @@ def no_match(move: Move, wanted: Constraints) -> int | None:
     return row
 
 
+def _answer_all_the_same(move: Move, row: int) -> None:
+    """What is out of stock still has a price. The acts have no row, as it is not on offer."""
+    pack, facts = move.pack, move.facts(row)
+    said = {act.slot for act in move.statements}
+    unspoken = pack.of_kind(move.service, "stock", "availability", "bookkeeping")
+    for slot in () if RETIRED in facts else move.requested:
+        if slot in facts and slot not in (*said, *unspoken):
+            move.say("inform", slot, facts[slot])
+
+
 def _meant_but_gone(move: Move, wanted: Constraints) -> int | None:
     """Return the row that the user has singled out, by its name or its day, if it has gone."""
     pack, service = move.pack, move.service
@@ -138,6 +157,10 @@ def _meant_but_gone(move: Move, wanted: Constraints) -> int | None:
         return next(iter(rows or search.matches(pack, service, wanted, everything)), None)
     is_timed = any(slot in wanted for slot in pack.of_kind(service, "date", "weekday"))
     return rows[0] if is_timed and len(rows) == 1 else None
+
+
+def _has_gone(move: Move, row: int) -> bool:
+    return not move.on_offer[row] and all(b.row != row for b in move.memory.held(move.service))
 
 
 def _just_listed(move: Move) -> list[int]:
@@ -172,7 +195,7 @@ def _still_stands(move: Move, rows: Sequence[int]) -> bool:
 def _tell_of_new_constraints(move: Move, row: int) -> None:
     """A question such as "does it have parking?" can arrive as a constraint, so it is answered."""
     for slot in sorted(move.stated - {move.pack.key(move.service)}):
-        if slot in move.facts(row):
+        if slot in move.facts(row) and move.slots[slot] != DONTCARE:
             move.say("inform", slot, move.facts(row)[slot], row)
 
 

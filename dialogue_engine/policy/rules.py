@@ -202,6 +202,8 @@ class _Turn:
             move.say("unknown")
             return move
         answers.tell_unapplied(move)
+        if has_table:
+            answers.tell_of_full_sittings(move)
         if has_table and answers.about_several(move):
             return move
         draft = draft or (bookings.implied_draft(move) if can_book else None)

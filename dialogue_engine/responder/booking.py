@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from dialogue_engine.acts import Act
 from dialogue_engine.memory import bookings_in, recall
@@ -69,13 +70,17 @@ class BookingSentences:
         )
 
     def _gone(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
+        for _, own in groupby(acts, lambda act: act.row):
+            yield self._gone_row(phrases, list(own))
+
+    def _gone_row(self, phrases: Phrases, acts: list[Act]) -> str:
         facts = {act.slot: act.value for act in acts}
         why, name = (
             facts.pop("", "not available"),
             facts.pop(self.reply.pack.key(phrases.service), ""),
         )
         what = phrases.name(name) + phrases.of_named(facts) if name else "it"
-        yield self.reply.say("gone", acts[0], what=what, why=why)
+        return self.reply.say("gone", acts[0], what=what, why=why)
 
     def _free(self, phrases: Phrases, acts: list[Act]) -> Iterator[str]:
         is_stock = self.reply.pack.has_kinds(phrases.service)

@@ -70,8 +70,11 @@ class SearchSentences:
         slots, key = {a.slot: a.value for a in acts}, self.reply.pack.key(phrases.service)
         if key in slots and is_plain(slots[key]):
             name = phrases.value(key, slots.pop(key))
-            thing = phrases.a_thing(slots, wished=True)
-            yield self.reply.say("noname", acts[0], thing=thing, name=name)
+            if slots and self.reply.pack.has_kinds(phrases.service):
+                yield self.reply.say("nooffer", acts[0], thing=name + phrases.of_named(slots, True))
+            else:
+                thing = phrases.a_thing(slots, wished=True)
+                yield self.reply.say("noname", acts[0], thing=thing, name=name)
         else:
             yield self.reply.say("nooffer", acts[0], thing=phrases.a_thing(slots, wished=True))
 

@@ -27,8 +27,9 @@ def name_of(booking: Booking) -> str:
     return phrases.value(key, row_of(booking).get(key, "")) or phrases.noun
 
 
-def in_words(values: dict[str, str]) -> str:
-    return ", ".join(f"{slot.replace('_', ' ')}: {value}" for slot, value in values.items())
+def in_words(booking: Booking, values: dict[str, str]) -> str:
+    phrases = Phrases(booking.pack.load(booking.updated), booking.service)
+    return ", ".join(f"{phrases.label(s)}: {phrases.value(s, v)}" for s, v in values.items())
 
 
 def cancel(booking: Booking) -> bool:

@@ -71,11 +71,13 @@ class BookingAdmin(RecordAdmin):
     @admin.display(description="details")
     def its_details(self, booking: Booking) -> str:
         row = bookings.row_of(booking)
-        return bookings.in_words({s: v for s, v in booking.details.items() if s not in row})
+        return bookings.in_words(
+            booking, {s: v for s, v in booking.details.items() if s not in row}
+        )
 
     @admin.display(description="row")
     def its_row(self, booking: Booking) -> str:
-        return bookings.in_words(bookings.row_of(booking))
+        return bookings.in_words(booking, bookings.row_of(booking))
 
     @admin.display(boolean=True, ordering="is_cancelled")
     def stands(self, booking: Booking) -> bool:

@@ -49,6 +49,7 @@ class Sheet(NamedTuple):
     """One table's part of the preview."""
 
     summary: TableSummary
+    plural: str
     headings: list[str]
     rows: list[list[str]]
     options: list[Any]
@@ -104,6 +105,7 @@ class ChoicesForm(forms.Form):
             options = (self._field(f"t{at}-{name}") for name in _OPTIONS)
             yield Sheet(
                 table,
+                phrases.plural,
                 [phrases.label(slot) for slot in slots],
                 [[phrases.value(slot, row.get(slot, "")) for slot in slots] for row in rows],
                 [field for field in options if field is not None],

@@ -24,11 +24,13 @@ _TIMES = re.compile(rf"({_ONE_TIME})(?: ?(?:-|\u2013|to|till|until) ?({_ONE_TIME
 _PLAINLY_A_TIME = re.compile(r"\d:\d\d|\d ?[ap]\.?m\b|noon|midday", re.IGNORECASE)
 _SPANS = {"daily": range(7), "everyday": range(7), "weekdays": range(5)}
 _SPANS |= dict.fromkeys(("weekend", "weekends"), range(5, 7))
-# A date without a year is the next such day, unless it has only just gone by.
-_JUST_GONE = timedelta(90)
+_JUST_GONE, _YEAR = timedelta(60), timedelta(365)
 # With no "am" and no leading zero, an earlier time is in the afternoon.
 _DAWN = 6 * 60
 _MOST = 0.7
+
+# A cell's first date, and what the cell has after it.
+Dated = tuple[date | None, str]
 
 
 def mostly(flags: Iterable[object]) -> bool:
@@ -67,15 +69,31 @@ def day_order(values: Iterable[str]) -> tuple[bool | None, str]:
     return orders.pop() if len(orders) == 1 else None, doubtful
 
 
-def date_in(value: str, is_day_first: bool, today: date) -> tuple[date | None, str]:
-    """Return a cell's first date, and what the cell has after it."""
+def dates_in(values: list[str], is_day_first: bool, today: date) -> dict[str, Dated]:
+    """Read a column's dates. Those without a year are the next such days, or have just gone by."""
+    found = {value: _date_in(value, is_day_first, today - _JUST_GONE) for value in values}
+    if len(values) > _YEAR.days:
+        return found
+    # A column that is in order shows its years: it is the run that has not yet ended.
+    for start in (today - _YEAR, today):
+        run, last = dict[str, Dated](), start
+        for value in values:
+            run[value] = _date_in(value, is_day_first, last)
+            last = run[value][0] or last
+        days = [day for day, _ in run.values() if day]
+        if len(days) > 2 and last >= today and max(days) - min(days) < _YEAR - _JUST_GONE / 3:
+            return run
+    return found
+
+
+def _date_in(value: str, is_day_first: bool, earliest: date) -> Dated:
     if not (match := _DATE.search(value)):
         return None, ""
     text, rest = _LAST_DAY.sub("", match[0]), value[match.end() :].lstrip("T ,@").strip()
     named = weekday_of(value[: match.start()].strip(" ,"))
     is_day_first = is_day_first and not text[:4].isdecimal()
     days = []
-    for year in (today.year, today.year + 1, today.year - 1):
+    for year in (earliest.year, earliest.year + 1, earliest.year + 2):
         try:
             day = parser.parse(text, default=datetime(year, 1, 1), dayfirst=is_day_first).date()
         except (ValueError, OverflowError):
@@ -83,7 +101,7 @@ def date_in(value: str, is_day_first: bool, today: date) -> tuple[date | None, s
         if day.year != year:  # The cell has a year of its own.
             return day, rest
         days.append(day)
-    days.sort(key=lambda day: (named not in (None, day.weekday()), day < today - _JUST_GONE, day))
+    days.sort(key=lambda day: (named not in (None, day.weekday()), day < earliest, day))
     return next(iter(days), None), rest
 
 

@@ -73,10 +73,7 @@ def draft(grid: Grid, sheet: str, choices: Choices, today: date) -> Draft:
     service = _service(naming.service_name(table, noun), noun, slots, details, own.asks)
     settings = _settings(slots, details, today) | {"noun": noun, "is_one_off": is_one_off}
     settings["takes_article"] = naming_columns[-1].says("^model")
-    rows = [
-        {slot: cell for slot, cell in zip(slots, cells, strict=True) if cell}
-        for cells in zip(*(read.cells for read in slots.values()), strict=True)
-    ]
+    rows = _rows(slots)
     keys = {read.heading: slot for slot, read in slots.items()}
     named = [column.heading for column in naming_columns]
     summary = TableSummary(
@@ -176,6 +173,15 @@ def _by_slot(reads: list[Read]) -> dict[str, Read]:
         # The policy's acts use these two for a booking's reference and the number of matches.
         slots[unused(name, [*slots, "ref", "choice"], "_")] = read
     return slots
+
+
+def _rows(slots: dict[str, Read]) -> list[Row]:
+    rows = [{KEY: name} for name in slots[KEY].cells]
+    for slot, read in slots.items():
+        for row, cell in zip(rows, read.cells, strict=True):
+            if cell:
+                row[slot] = cell
+    return rows
 
 
 def _details(slots: dict[str, Read], asks: tuple[str, ...], is_one_off: bool) -> list[str]:

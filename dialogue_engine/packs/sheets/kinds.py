@@ -19,18 +19,23 @@ YES = {"yes", "y", "true", "1", "x", "\u2713", "\u2714", "\u2705"}
 NO = {"no", "n", "false", "0", "\u2717", "\u2718", "\u274c"}
 LIST_MARKS = re.compile(r" ?[,;|] ?| / | \+ ")
 
+TAKEN = r"\b(booked|sold|taken|enrolled|reserved|signed up)\b"
+
 _SAMPLE = 400
 _LONG_TEXT = 45
 _SIGNS = {"#": "number", "%": "percent", "£": "price", "$": "price", "€": "price"}
 _SHORT = {"ht": "height", "wt": "weight", "qty": "quantity", "yr": "year", "desc": "description"}
-_SHORT |= {"beds": "beds", "dur": "duration", "avail": "available", "color": "colour"}
+_SHORT |= {"dur": "duration", "avail": "available", "color": "colour"}
+_DIETS = {"v": "vegetarian", "veg": "vegetarian", "vg": "vegan", "ve": "vegan"}
+_DIETS |= {"gf": "gluten free", "df": "dairy free"}
 _NO_UNITS = ("in", "day", "night", "week", "month", "year", "l", "m")
 _PRIVATE = (
     r"\b(ids?|sku|code|ref|reference|barcode|ean|upc|isbn|vin|plu|handle|slug|index|uuid|reg"
     r"|registration|plate|images?|img|photos?|pictures?|thumbnail|seo|meta|supplier|margin|markup"
     r"|profit|commission|internal|private|bin|reorder|taxable|tax|published|updated|modified|created"
     r"|added|password|paid)\b|^(no|number|row|line)$|^(stock|item|part|lot|cat|serial) (no|number)$"
-    r"|^(sold to|booked by|bought|buyer|customer|client|staff notes?)\b"
+    r"|^(sold to|booked by|bought|buyer|customer|client|landlord|tenant|seller|staff notes?)\b"
+    r"|^owner (name|phone|email|contact)"
 )
 _OUR_COST = r"\b(cost|trade|wholesale|buy|buying|purchase)\b"
 _MONEY = (
@@ -39,7 +44,7 @@ _MONEY = (
 )
 _STOCK = (
     r"\b(stock|inventory|left|remaining|available|availability|on hand|spaces|places|spots"
-    r"|vacancies|copies)\b|^(quantity|capacity|count|units|tickets)$"
+    r"|vacancies|copies|free places)\b|^(quantity|capacity|count|units|tickets)$"
 )
 _STATUS = r"\b(status|available|availability|in stock|sold|booked|reserved|taken)\b|^(full|stock)$"
 _PROSE = r"\b(description|notes?|comments?|details|about|summary|info|remarks|blurb|bio)\b"
@@ -67,7 +72,8 @@ class Column:
     @cached_property
     def variety(self) -> float:
         """The share of its filled cells that differ."""
-        return len({value.lower() for value in self.counts}) / max(self.counts.total(), 1)
+        top = [cell.lower() for cell in self.cells[: 10 * _SAMPLE] if cell]
+        return len(set(top)) / max(len(top), 1)
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -86,7 +92,14 @@ def kind_of(column: Column, others: list[Column]) -> Kind:
         return "bookkeeping"
     is_switch = lowered <= YES | NO
     counts = (stock.count_in(value) is not None for value in column.sample)
-    if column.says(_STOCK) and mostly(counts) and any(map(str.isdigit, "".join(lowered))):
+    is_room = column.says(r"^(max|maximum|limit|class size)\b") and any(
+        o.says(TAKEN) for o in others
+    )
+    if (
+        (column.says(_STOCK) or is_room)
+        and mostly(counts)
+        and any(map(str.isdigit, "".join(lowered)))
+    ):
         is_flag = is_switch and (column.heading.endswith("?") or column.says("^available$"))
         if not (is_flag or column.unit or calendar.are_dates(column.sample, False)):
             return "stock"
@@ -95,6 +108,8 @@ def kind_of(column: Column, others: list[Column]) -> Kind:
         return "availability"
     if all(map(stock.is_status, lowered)) and any(map(stock.why_gone, lowered - {"full"})):
         return "availability"
+    # A few cells may say more, as "part" does under "Furnished".
+    is_switch = is_switch or ({"yes", "no"} <= lowered and len(lowered - YES - NO) <= 2)
     if is_switch and (lowered - {"0", "1"} or column.says("^(is|has) ") or "?" in column.heading):
         return "switch"
     return _of_calendar(column) or _of_amounts(column) or _of_words(column)
@@ -184,6 +199,7 @@ def _label_and_unit(heading: str) -> tuple[str, str]:
     said = ["description"] if "(HTML)" in heading else said
     signs = (word for sign, word in _SIGNS.items() if sign in heading)
     label = " ".join(said) or next(signs, "price" if amounts.currency_in(heading) else "column")
+    label = _DIETS.get(label, label)
     if label in ("miles", "mileage", "km", "kms", "odometer"):
         return "mileage", units.named(unit or ("km" if label[0] == "k" else "miles"))
     if not unit and units.named(label) in ("minutes", "hours") and label != "hours":

@@ -117,7 +117,7 @@ def _header_at(grid: Grid, is_slot: Callable[[str], bool] | None) -> int:
         return known.index(max(known))
     widths = [_filled(cells) for cells in top]
     usual = median_low([width for width in widths if width > 1] or [1])
-    at = next(at for at, width in enumerate(widths) if width >= 0.7 * usual)
+    at = next(at for at, width in enumerate(widths) if width >= 0.6 * usual)
     # A title or a row of group headings has gaps, where the headings below it have words.
     while at + 2 < len(top) and _is_above_headings(top[at], top[at + 1], top[at + 2]):
         at += 1
@@ -201,7 +201,7 @@ def _check_widths(table: Table, header: list[str], rows: list[list[str]], is_str
 
 def _cleaned(cells: Sequence[str]) -> list[str]:
     tidied = {}
-    for cell in set(cells):
+    for cell in dict.fromkeys(cells):
         text = _tidy(cell)
         is_unknown = text.lower() in _UNKNOWN or text in _NOT_A_NUMBER
         # "4*" is a rating, and no footnote.

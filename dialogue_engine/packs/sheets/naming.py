@@ -26,6 +26,7 @@ _IDLE = set(
 )
 _NO_NOUNS = ("item", "no", "number", "code", "id", "ref", "what", "column", "unnamed")
 _IMPLIED = {"menu": "dish", "timetable": "class", "schedule": "session", "programme": "event"}
+_IMPLIED |= {"product": "product"}
 _OF_VEHICLES = {"mileage", "fuel", "gearbox", "transmission", "reg", "doors"}
 
 
@@ -80,9 +81,13 @@ def has_words(values: list[str]) -> bool:
 def noun_of(table: Table, name: Column, columns: list[Column]) -> str:
     """Return what a row is, from the name's heading, the sheet, the file or the title."""
     heading = [word for word in _words(name.label) if word not in _IDLE]
-    if heading and heading[-1] not in _NO_NOUNS:
-        return singularize(" ".join(heading[-2:]))
     sources = (table.grid.name, table.grid.file, table.title)
+    if heading[-1:] in (["address"], ["street"]):
+        return "property"
+    # A list of gigs goes by its artists.
+    is_proxy = topic_of(name.label).is_proper and any(map(_noun_in, sources))
+    if heading and heading[-1] not in _NO_NOUNS and not is_proxy:
+        return singularize(" ".join(heading[-2:]))
     if noun := next(filter(None, map(_noun_in, sources)), ""):
         return noun
     if len(_OF_VEHICLES.intersection(column.label for column in columns)) > 1:

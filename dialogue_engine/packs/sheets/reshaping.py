@@ -1,4 +1,4 @@
-"""Sheets whose rows are not yet one thing each: shops' exports, and a week drawn as a grid."""
+"""Sheets whose rows are not yet one thing each: shops' exports, and grids of days or sizes."""
 
 import html
 import re
@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from dialogue_engine.language.dates import weekday_of
 from dialogue_engine.packs.settings import Kind
-from dialogue_engine.packs.sheets import calendar
+from dialogue_engine.packs.sheets import amounts, calendar, naming
+from dialogue_engine.packs.sheets.grid import Grid, check_rows
 from dialogue_engine.packs.sheets.layout import Table
 
 _OPTION = re.compile(r"(option ?\d|attribute \d+) name")
@@ -22,7 +23,22 @@ _SHOWN: dict[str, Kind] = {
 }
 _OF_A_VARIANT = re.compile(r"variant|price|sku|inventory|stock|value|image|^id$|parent")
 _HIDDEN = {"false", "0", "-1", "draft", "archived", "hidden"}
+_SIZE = re.compile(
+    r"(x{0,2}[sl]|m|small|medium|regular|large|\d\d? ?(\"|inch|in|cm)|\d+ ?ml)( [£$€])?",
+    re.IGNORECASE,
+)
 _TAG = re.compile(r"<(script|style)\b.{0,5000}?</\1>|<[^<>]*>|\\n")
+
+
+def with_days_joined(grids: list[Grid]) -> list[Grid]:
+    """A sheet for each day or month, all with the same headings, is one table in sections."""
+    [first, *others] = grids
+    is_alike = all(grid.lines[0][1] == first.lines[0][1] for grid in others)
+    names = [grid.name for grid in grids]
+    if not (others and is_alike) or naming.has_words(names):
+        return grids
+    lines = [line for grid in grids for line in [(0, [f"{grid.name}:"]), *grid.lines]]
+    return [Grid(first.file, first.file, first.place.partition(", sheet")[0], lines)]
 
 
 def reshape(table: Table) -> dict[str, Kind]:
@@ -32,7 +48,7 @@ def reshape(table: Table) -> dict[str, Kind]:
         return export.of_shopify()
     if export.has("type", "name", "regular price", "published"):
         return export.of_woocommerce()
-    return _unfold_week(table)
+    return _unfold_week(table) or _unfold_sizes(table)
 
 
 class _Export:
@@ -119,13 +135,40 @@ def _unfold_week(table: Table) -> dict[str, Kind]:
     others = [heading for heading in table.columns if heading not in days]
     if len(days) < 3 or not others or not calendar.are_times(table.columns[others[0]], True):
         return {}
-    places = [(day, at) for day in days for at, cell in enumerate(table.columns[day]) if cell]
+    table.columns = {"Time" if h == others[0] else h: cells for h, cells in table.columns.items()}
+    day, name = _unfold(table, days, "Day", "Class")
+    return {"Time": "time", day: "weekday", name: "name"}
+
+
+def _unfold_sizes(table: Table) -> dict[str, Kind]:
+    """With a column for each size, each cell is that size's price, or else its stock."""
+    sizes = [heading for heading in table.columns if _SIZE.fullmatch(heading)]
+    cells = [cell for size in sizes for cell in table.columns[size][:200] if cell]
+    if len(sizes) < 2 or not calendar.mostly(map(amounts.amount_in, cells)):
+        return {}
+    has_price = any(
+        re.search("price|cost|[£$€]", h.lower()) for h in table.columns if h not in sizes
+    )
+    sign = amounts.currency_in(" ".join(sizes))
+    is_price = sign or not all(map(str.isdecimal, cells)) or not has_price
+    size, amount = _unfold(table, sizes, "Size", f"Price {sign}".strip() if is_price else "Stock")
+    table.columns[size] = [amounts.without_currency(cell).strip() for cell in table.columns[size]]
+    return {size: "category", amount: "money" if is_price else "stock"}
+
+
+def _unfold(table: Table, across: list[str], of_heading: str, of_cell: str) -> tuple[str, str]:
+    """Make a row of each filled cell in some columns. Return the two columns that replace them."""
     before = table.columns
-    table.numbers = [table.numbers[at] for _, at in places]
-    table.columns = {"Class": [before[day][at] for day, at in places]}
-    table.add("Day", [day for day, _ in places])
-    for heading in others:
-        table.add(
-            "Time" if heading == others[0] else heading, [before[heading][at] for _, at in places]
-        )
-    return {"Class": "name", "Day": "weekday", "Time": "time"}
+    # A row with none of those cells stays a row, so that it is not lost in silence.
+    places = [
+        (at, heading)
+        for at in range(len(table.numbers))
+        for heading in [h for h in across if before[h][at]] or [""]
+    ]
+    check_rows(len(places), table.grid.place)
+    table.numbers = [table.numbers[at] for at, _ in places]
+    table.columns = {h: [before[h][at] for at, _ in places] for h in before if h not in across}
+    return (
+        table.add(of_heading, [heading for _, heading in places]),
+        table.add(of_cell, [heading and before[heading][at] for at, heading in places]),
+    )

@@ -4,7 +4,7 @@ import re
 
 from dialogue_engine.packs import stock
 from dialogue_engine.packs.sheets.amounts import amount_in
-from dialogue_engine.packs.sheets.kinds import Column
+from dialogue_engine.packs.sheets.kinds import TAKEN, Column
 from dialogue_engine.packs.sheets.values import Read
 
 USUAL_PRICE = "usual price"
@@ -13,7 +13,6 @@ _REDUCED = re.compile(r"\b(sale|offer|special|reduced|discounted|promo|clearance
 _FORMER = re.compile(r"\b(was|compare|rrp|msrp|original|old|previous)\b")
 _PRICE_WORD = re.compile(r"\b(price|cost|fee|fare|rent|rate|deposit|charge|salary|pay|bond)")
 _LEFT = re.compile(r"\b(left|remaining|available|free)\b")
-_TAKEN = re.compile(r"\b(booked|sold|taken|enrolled|reserved|signed up)\b")
 _MARKED_NAME = re.compile(r"(.+?) ?(?:[(\[*]+|- )([a-z ]+)[)\]*!]*$|(.+) (SOLD(?: OUT)?)$", re.I)
 # Only a thing that there is one of is sold, let or booked for good.
 _ONE_OFF = {"sold", "reserved", "booked", "let", "under offer", "taken", "adopted"}
@@ -48,7 +47,7 @@ def settle_stock(reads: list[Read]) -> None:
     if not counts:
         return
     left = next((read for read in counts if _LEFT.search(read.label)), None)
-    taken = next((r for r in reads if r.kind == "number" and _TAKEN.search(r.label)), None)
+    taken = next((r for r in reads if r.kind == "number" and re.search(TAKEN, r.label)), None)
     if left is None and taken and "stock" not in counts[0].label:
         pairs = zip(counts[0].cells, taken.cells, strict=True)
         counts[0].cells = [
@@ -59,8 +58,9 @@ def settle_stock(reads: list[Read]) -> None:
         taken.kind = "bookkeeping"
     for read in counts:
         read.kind = "stock" if read is (left or counts[0]) else "number"
-        # A booking has a quantity of its own.
-        read.label = "stock" if "quantity" in read.label else read.label
+        # A booking has a quantity of its own, and a heading such as "Max" no longer fits.
+        if read.kind == "stock" and not re.search("stock|left|places|spaces|capacity", read.label):
+            read.label = "stock"
 
 
 def settle_availability(name: Read, columns: list[Column], reads: list[Read]) -> None:
@@ -72,7 +72,7 @@ def settle_availability(name: Read, columns: list[Column], reads: list[Read]) ->
     for column in columns:
         kind = kinds.get(column.heading)
         is_remark = column.says("note|comment|remark|unnamed|status")
-        if is_remark or kind in ("money", "stock", "description"):
+        if is_remark or kind in ("money", "description"):
             why = {
                 value: stock.why_gone(value)
                 for value in column.counts
@@ -95,7 +95,7 @@ def is_one_off(reads: list[Read]) -> bool:
     if any(read.kind == "stock" for read in reads):
         return False
     statuses = (read.cells for read in reads if read.kind == "availability")
-    headings = {read.heading.lower().strip("? ") for read in reads}
+    headings = {read.heading.lower().strip("? ") for read in reads if read.kind == "availability"}
     has_gone = any(not _ONE_OFF.isdisjoint(cells) for cells in (*statuses, headings))
     return has_gone or any(read.label in ("mileage", "reg", "vin") for read in reads)
 

@@ -118,7 +118,8 @@ class Reader:
             is_day_first = calendar.day_order(others)[0]
         is_guess = is_day_first is None
         is_day_first = self._currency != "$" if is_day_first is None else is_day_first
-        found = {v: calendar.date_in(v, is_day_first, self.today) for v in column.counts}
+        found = calendar.dates_in(list(column.counts), is_day_first, self.today)
+        found |= {v: (self.today, "") for v in found if v.lower() in ("now", "immediately")}
         if is_guess and doubtful and (day := found[doubtful][0]):
             taken = f"{day.day} {day:%B %Y}"
             self._doubt(column, doubtful, f"may have the day or the month first: read as {taken}")

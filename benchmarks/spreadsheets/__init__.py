@@ -1,0 +1,1 @@
+"""Owners' spreadsheets with conversations about them, and the timings of a large one."""
