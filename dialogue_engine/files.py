@@ -93,9 +93,26 @@ def parse_json(text: str | msgspec.Raw, shape: type[T], place: str) -> T:
     except msgspec.DecodeError as error:
         if isinstance(text, str) and (whole := _ESCAPES.sub(_without_halves, text)) != text:
             return parse_json(whole, shape, place)
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{place}: {in_words(error, text)}") from None
     except RecursionError:
         raise InputError(f"{place}: the JSON is nested too deeply") from None
+
+
+def in_words(error: Exception, text: str | msgspec.Raw = "") -> str:
+    """Return a JSON error with its place as a writer knows it: a line, or fields and items."""
+
+    def line(byte: re.Match[str]) -> str:
+        data = text.encode() if isinstance(text, str) else bytes(text)
+        number = data.count(b"\n", 0, int(byte[1])) + 1
+        return f", in line {number}" if b"\n" in data else f", at character {int(byte[1]) + 1}"
+
+    def steps(path: re.Match[str]) -> str:
+        found = re.findall(r"\[(\d+)\]|\.(\w+)", path[1])
+        said = ", ".join(field or f"item {int(at) + 1}" for at, field in found)
+        return f", in {said}" if said else ""
+
+    said = str(error).replace("Input data was truncated", "the JSON is truncated or empty")
+    return re.sub(r" - at `\$(.*)`$", steps, re.sub(r" \(byte (\d+)\)", line, said))
 
 
 def _without_halves(escape: re.Match[str]) -> str:

@@ -14,7 +14,7 @@ from dialogue_engine.corpora import multiwoz_terms as terms
 from dialogue_engine.corpora.corpus import Corpus, Family
 from dialogue_engine.dialogue import Dialogue, Goal, Split, Turn
 from dialogue_engine.errors import InputError
-from dialogue_engine.files import Files
+from dialogue_engine.files import Files, in_words
 from dialogue_engine.schema import Schema, Service, Slot, make_schema
 
 _SPLITS: dict[str, Split] = {"train": "train", "training": "train", "test": "test"}
@@ -65,7 +65,7 @@ def read(files: Files) -> Corpus | None:
                     continue
                 place, turn = _read_line(fields, _split_of(path))
             except (msgspec.ValidationError, InputError) as error:
-                raise InputError(f"{line}: {_in_words(error)}") from None
+                raise InputError(f"{line}: {in_words(error)}") from None
             _, turns = found.setdefault((place.split, str(place.dialogue)), (place, {}))
             number = len(turns) + 1 if place.turn is None else place.turn
             if turns.setdefault(number, turn) is not turn:
@@ -129,11 +129,6 @@ def _as_text(value: object) -> object:
         if isinstance(value, int)
         else value
     )
-
-
-def _in_words(error: Exception) -> str:
-    """Name the field at fault as its writer would, and not as a path such as `$.state[...]`."""
-    return re.sub(r" - at `\$\.?(\w*).*`", r", in the field \1", str(error))
 
 
 def _with_acts_read(fields: dict[str, Any]) -> dict[str, Any]:

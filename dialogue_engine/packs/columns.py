@@ -29,6 +29,18 @@ _LEAST_NUMERIC = 0.7
 _MOST_UNITS = 3
 
 
+class Order:
+    """A table's rows by their ranks, the lowest first and the unknown last."""
+
+    def __init__(self, ranks: Ranks) -> None:
+        self.ranks, self.rows = ranks, np.argsort(ranks, kind="stable")
+
+    def end_of_tie(self, place: int) -> int:
+        """Return the place after the last row that ranks the same as the one at a place."""
+        rank = self.ranks[self.rows[min(place, len(self.rows) - 1)]]
+        return int(np.searchsorted(self.ranks, rank, "right", self.rows))
+
+
 class Column:
     def __init__(self, pack: Pack, service: str, slot: str) -> None:
         self._pack, self._service, self._slot = pack, service, slot
@@ -75,6 +87,14 @@ class Column:
                 is_next_day |= ranks < column(pack, service, start).ranks
             ranks[is_next_day] += DAY
         return ranks
+
+    @cached_property
+    def rising(self) -> Order:
+        return Order(self.ranks)
+
+    @cached_property
+    def falling(self) -> Order:
+        return Order(-self.ranks)
 
     def _codes_of(self, value: str) -> list[int]:
         is_amount = self._kind in ("number", "money") and not math.isnan(self.rank(value))

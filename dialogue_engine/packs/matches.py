@@ -1,21 +1,22 @@
 """The rows that a search found. They are put in order only as far as they are looked at."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import overload
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dialogue_engine.packs.columns import Mask, Ranks
+from dialogue_engine.packs.columns import Mask, Order
 
 _FIRST_PAGE = 32
+_FIRST_STRETCH = 2048
 
 
 class Matches(Sequence[int]):
-    def __init__(self, mask: Mask, keys: Callable[[], list[Ranks]] = list) -> None:
-        """`keys` gives what the table's rows are sorted by, the most important first."""
-        self.mask, self._keys = mask, keys
+    def __init__(self, mask: Mask, orders: Sequence[Order] = (), first: Sequence[int] = ()) -> None:
+        """The `first` rows come before the others, which go by each of the `orders` in turn."""
+        self.mask, self._orders, self._first = mask, orders, first
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.mask))
@@ -24,9 +25,9 @@ class Matches(Sequence[int]):
         return isinstance(row, int) and 0 <= row < len(self.mask) and bool(self.mask[row])
 
     def __iter__(self) -> Iterator[int]:
-        yield from self._first_page
-        if len(self._first_page) == _FIRST_PAGE:
-            yield from self._all[_FIRST_PAGE:]
+        yield from (row for row in self._first if row in self)
+        for stretch in self._stretches():
+            yield from (row for row in map(int, stretch) if row not in self._first)
 
     @overload
     def __getitem__(self, at: int) -> int: ...
@@ -42,26 +43,30 @@ class Matches(Sequence[int]):
     def without(self, rows: Iterable[int]) -> "Matches":
         mask = self.mask.copy()
         mask[list(rows)] = False
-        return Matches(mask, self._keys)
+        return Matches(mask, self._orders, self._first)
 
     def preferring(self, rows: Sequence[int]) -> "Matches":
-        """Return the same matches, with some of them first."""
-        places = np.full(len(self.mask), float(len(rows)))
-        places[list(rows)] = range(len(rows))
-        return Matches(self.mask, lambda: [places, *self._keys()])
+        return Matches(self.mask, self._orders, rows)
 
     @cached_property
     def _first_page(self) -> list[int]:
-        rows, keys = np.flatnonzero(self.mask), self._keys()
-        if keys and len(rows) > _FIRST_PAGE:
-            first = keys[0][rows]
-            rows = rows[~(first > np.partition(first, _FIRST_PAGE)[_FIRST_PAGE])]
-        return list(map(int, _in_order(rows, keys)[:_FIRST_PAGE]))
+        return list(islice(self, _FIRST_PAGE))
 
     @cached_property
     def _all(self) -> list[int]:
-        return list(map(int, _in_order(np.flatnonzero(self.mask), self._keys())))
+        return list(iter(self))
 
-
-def _in_order(rows: NDArray[np.intp], keys: list[Ranks]) -> NDArray[np.intp]:
-    return rows[np.lexsort([key[rows] for key in reversed(keys)])] if keys else rows
+    def _stretches(self) -> Iterator[Iterable[int]]:
+        """Yield the matches in order, from ever longer stretches of the table."""
+        start = 0
+        while start < len(self.mask):
+            end = 4 * start + _FIRST_STRETCH
+            if not self._orders:
+                yield start + np.flatnonzero(self.mask[start:end])
+            else:
+                # A stretch ends between two ranks, so that the other orders can settle its ties.
+                main = self._orders[0]
+                end = main.end_of_tie(end) if self._orders[1:] else end
+                rows = main.rows[start:end][self.mask[main.rows[start:end]]]
+                yield rows[np.lexsort([order.ranks[rows] for order in reversed(self._orders)])]
+            start = end

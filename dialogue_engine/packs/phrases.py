@@ -224,7 +224,7 @@ class Phrases:
         if value.lower().startswith("from "):
             return value
         if value.lower() == "free":
-            return "that is free"
+            return "for free"
         is_sum = any(map(str.isdigit, value)) or self._placeholders
         return "" if is_sum else f"({self.label(slot)}: {value})"
 

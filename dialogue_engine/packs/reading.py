@@ -1,6 +1,7 @@
 """Reading a user's words for a slot into the value that the slot holds."""
 
 from datetime import date, timedelta
+from functools import lru_cache
 
 from dialogue_engine.constraints import EQUALS, Clause
 from dialogue_engine.language import numbers, times, units
@@ -41,6 +42,7 @@ def read_value(pack: Pack, service: str, slot: str, text: str, today: date) -> s
     return pack.snap(service, slot, text)
 
 
+@lru_cache(maxsize=1024)
 def _of_column(pack: Pack, service: str, slot: str, text: str) -> str | None:
     """A word that several cells share stays open, and one that none has is a search for nothing."""
     if slot not in pack.columns.get(service, ()):

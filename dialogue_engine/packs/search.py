@@ -11,7 +11,7 @@ from dialogue_engine import constraints as typed
 from dialogue_engine.constraints import EQUALS, EXCLUDES, HIGHEST, LOWER_BOUNDS, ORDERS, Clause
 from dialogue_engine.language.times import DAY
 from dialogue_engine.packs import stock
-from dialogue_engine.packs.columns import Column, Mask, Ranks, column
+from dialogue_engine.packs.columns import Column, Mask, Order, column
 from dialogue_engine.packs.matches import Matches
 from dialogue_engine.packs.pack import LIST_SEPARATOR, LISTING_KINDS, Pack
 from dialogue_engine.values import first
@@ -19,7 +19,9 @@ from dialogue_engine.values import first
 # By slot, each as the state spells it.
 Constraints = dict[str, str]
 
+_FEW = 32
 BOUND_OPERATORS = {"lower": ">=", "upper": "<="}
+_COMPARISONS = {">": np.greater, ">=": np.greater_equal, "<": np.less, "<=": np.less_equal}
 
 
 def clauses(pack: Pack, service: str, slot: str, text: str) -> typed.Constraint:
@@ -59,8 +61,7 @@ def matches(
     meets = stock.on_offer(pack, service) if among is None else among
     for slot in constraints:
         meets = meets & _meeting(pack, service, constraints, slot)
-    own = dict(constraints)
-    return Matches(meets, lambda: list(_sort_keys(pack, service, own)))
+    return Matches(meets, list(dict.fromkeys(_orders(pack, service, constraints))))
 
 
 def missed(pack: Pack, service: str, constraints: Constraints, row: int) -> list[str]:
@@ -118,7 +119,10 @@ def spread(pack: Pack, service: str, slot: str, rows: Sequence[int]) -> Counter[
 
 def variety(pack: Pack, service: str, slot: str, rows: Sequence[int]) -> int:
     """Return how many different cells some rows have for a slot."""
-    return int(np.count_nonzero(_tally(column(pack, service, slot), rows)))
+    cells = column(pack, service, slot)
+    if len(rows) <= _FEW:
+        return len({cells.codes[row] for row in rows})
+    return int(np.count_nonzero(_tally(cells, rows)))
 
 
 def _tally(cells: Column, rows: Sequence[int]) -> NDArray[np.intp]:
@@ -145,15 +149,14 @@ def _meeting(pack: Pack, service: str, constraints: Constraints, slot: str) -> M
         elif operator == EXCLUDES:
             meets &= ~cells.having(value)
         elif operator not in ORDERS:
-            margin = _margin(pack, service, constraints, slot, Clause(operator, value))
-            meets &= margin >= 0 if operator.endswith("=") else margin > 0
+            limit = _limit(pack, service, constraints, slot, value)
+            meets &= _COMPARISONS[operator](cells.ranks, limit)
     return meets
 
 
-def _margin(pack: Pack, service: str, constraints: Constraints, slot: str, bound: Clause) -> Ranks:
-    """Return by how much each row clears a bound."""
-    cells = column(pack, service, slot)
-    limit = cells.rank(bound.value)
+def _limit(pack: Pack, service: str, constraints: Constraints, slot: str, bound: str) -> float:
+    """Return a bound's rank in its column."""
+    limit = column(pack, service, slot).rank(bound)
     if pack.kind(service, slot) == "time" and pack.slot(service, slot).bound == "upper":
         # An end at midnight, or before the start that is asked for, is on the next day.
         starts = (
@@ -162,19 +165,18 @@ def _margin(pack: Pack, service: str, constraints: Constraints, slot: str, bound
         )
         if limit == 0 or any(limit < start for start in starts):
             limit += DAY
-    return cells.ranks - limit if bound.operator in LOWER_BOUNDS else limit - cells.ranks
+    return limit
 
 
-def _sort_keys(pack: Pack, service: str, constraints: Constraints) -> Iterator[Ranks]:
+def _orders(pack: Pack, service: str, constraints: Constraints) -> Iterator[Order]:
     """Rows go by the order that was asked for, and then by how close they are to the bounds."""
-    if order := order_of(constraints):
-        ranks = column(pack, service, order[0]).ranks
-        yield -ranks if order[1] == HIGHEST else ranks
-    bounds = [
-        (clause.operator not in LOWER_BOUNDS, slot, clause)
+    wanted = [(order[1] == HIGHEST, order[0])] if (order := order_of(constraints)) else []
+    wanted += sorted(
+        (clause.operator not in LOWER_BOUNDS, slot)
         for slot, text in constraints.items()
         for clause in clauses(pack, service, slot, text)
         if clause.operator in typed.BOUNDS
-    ]
-    for _, slot, clause in sorted(bounds):
-        yield _margin(pack, service, constraints, slot, clause)
+    )
+    for is_falling, slot in wanted:
+        cells = column(pack, service, slot)
+        yield cells.falling if is_falling else cells.rising

@@ -41,6 +41,10 @@ class Reply:
         for act in acts:
             answer = self.pack.slot(act.service, act.slot).answer
             if answer and (sentence := phrases.fill(answer, act.slot, act.value)):
+                is_asked = (act.service, act.slot) in self.context.turn.requested
+                is_yes_or_no = self.pack.kind(act.service, act.slot) == "switch" and is_asked
+                if is_yes_or_no and sentence.startswith("It "):
+                    sentence = f"{act.value}, i{sentence[1:]}"
                 yield sentence
             else:
                 label = "reference" if act.slot == "ref" else phrases.label(act.slot)

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import compress
 from random import Random
 
 from dialogue_engine import constraints as typed
 from dialogue_engine.constraints import Clause
+from dialogue_engine.context import FIXED_TODAY
 from dialogue_engine.language.times import clock_at, minutes
 from dialogue_engine.packs.booking import Booking
 from dialogue_engine.packs.columns import column
-from dialogue_engine.packs.pack import Pack, Row
+from dialogue_engine.packs.pack import LIST_SEPARATOR, Pack, Row
 from dialogue_engine.packs.reading import is_open, opening
-from dialogue_engine.packs.search import matches
+from dialogue_engine.packs.search import applies, matches
+from dialogue_engine.packs.stock import on_offer
 from dialogue_engine.policy.details import given
 from dialogue_engine.values import ALTERNATIVE, SWITCHES, normalise
 
@@ -143,8 +146,9 @@ def draw_errand(
     }
     if service in pack.tables:
         shared = {slot: known[slot] for slot in pack.columns[service] if slot in known}
-        rows = [r for r in pack.tables[service] if shared.items() <= r.items()]
-        row = random.choice(rows or pack.tables[service])
+        table = list(compress(pack.tables[service], on_offer(pack, service, FIXED_TODAY)))
+        rows = [row for row in table if shared.items() <= row.items()]
+        row = random.choice(rows or table or pack.tables[service])
         errand.wishes = _wishes(pack, service, row, random)
         errand.first_wishes = _first_wishes(pack, service, errand.wishes, random)
         if not (is_plain or errand.first_wishes or pack.key(service) in errand.wishes):
@@ -184,12 +188,14 @@ def _wishes(pack: Pack, service: str, row: Row, random: Random) -> dict[str, str
     wishes = {slot: row[slot] for slot in required if slot in row}
     free = [s for s in about.state_slots if s in row and s not in (key, *required)]
     bounds = [slot for slot in free if pack.slot(service, slot).bound]
-    if bounds:
-        slot = random.choice(bounds)
+    if usable := [slot for slot in bounds if applies(pack, service, slot, row[slot])]:
+        slot = random.choice(usable)
         if pack.service(service).one_of or random.random() < 0.4:
             wishes[slot] = _loosened(pack, service, slot, row[slot], random)
     # Nobody goes looking for the lack of something.
     free = [slot for slot in free if slot not in bounds and row[slot].lower() not in _OFF]
+    if pack.has_kinds(service):  # Nor for a whole list, or for an exact mileage.
+        free = [s for s in free if LIST_SEPARATOR not in row[s] and not pack.slot(service, s).unit]
     count = min(len(free), random.choice((1, 2, 2, 3, 4)))
     return wishes | {slot: row[slot] for slot in random.sample(free, count)}
 

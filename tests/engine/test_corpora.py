@@ -112,7 +112,7 @@ def test_a_zip_from_a_mac_with_marks_reads_like_the_folder(tmp_path, layout):
     ("content", "message"),
     [
         ({"data.json": '{"A": {"log": ['}, r"data\.json: .*truncated"),
-        ({"data.json": {"A": {"log": [{"text": 3}]}}}, r"dialogue A: .*log\[0\]\.text"),
+        ({"data.json": {"A": {"log": [{"text": 3}]}}}, r"dialogue A: .*log, item 1, text"),
         ({"data.json": b"\xff\xfe{"}, "data.json: "),
         ({"data.json": '{"A":' + "[" * 100_000}, "data.json"),
         ({"data.json": {}}, "no dialogues"),

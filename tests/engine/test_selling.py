@@ -49,6 +49,7 @@ def test_an_owners_suite_passes_from_its_meanings(sheet):
             "name = sencha; quantity = 5; book / yes / name = smoky; book",
             "1 \u00d7 Smoky",
         ),
+        ("tea-shop", "name = smoky; caffeine_free?", "No, it is not caffeine free."),
         ("tea-shop", "type = black; count", "There are three black teas."),
         ("tea-shop", "type = oolong", "can't find an oolong tea"),
         ("pottery-workshops", "date = april", "on Saturday 10 April 2027 at 10:00, at £48"),

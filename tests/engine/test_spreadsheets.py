@@ -68,6 +68,7 @@ def workbook(fill=lambda book: None, **sheets):
         ("Date", "3/4/27|4/13/27|May 1", "date", "date", "2027-03-04|2027-04-13|2027-05-01"),
         ("Date", "6 Mar|1 July|20 Dec", "date", "date", "2027-03-06|2027-07-01|2027-12-20"),
         ("Date", "6 Sep|1 Dec|20 Feb", "date", "date", "2026-09-06|2026-12-01|2027-02-20"),
+        ("Date", "46458|46459|46460", "date", "date", "2027-03-12|2027-03-13|2027-03-14"),
         ("Qty", "3|sold out|-1", "stock", "stock", "3|0|0"),
         ("Sold?", "y|n|n", "availability", "status", "sold|available|available"),
         ("Tags", "a, b|b|b/c, a", "list", "tags", "a, b|b|b/c, a"),
@@ -234,6 +235,7 @@ def zipped(size):
         ("a.csv", lambda: 'name,price\nAsh,5\n"Elm,6\nOak,7', "row 3: .*quotation mark"),
         ("a.csv", lambda: "Ash,£5\nElm,£6", "row 1: .*heading"),
         ("a.json", lambda: '[{"name": "Ash"}, 3]', "row 2: a table in JSON is a list of rows"),
+        ("a.json", lambda: '[\n{"name": "Ash",}]', "trailing comma in object, in line 2"),
         ("a.xls", lambda: "", r"Save the sheet as an Excel workbook \(.xlsx\)"),
     ],
 )

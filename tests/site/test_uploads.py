@@ -58,7 +58,7 @@ def test_a_slot_that_the_corpus_lacks_is_invented_and_listed(scored, multiwoz):
             {"test1": [predicted()[0], {"response": "x"}]},
             "turn 2 of the dialogue TEST1 has no state",
         ),
-        ({"test1": [{"state": []}]}, r"dialogue test1: .*\[0\]\.state"),
+        ({"test1": [{"state": []}]}, r"dialogue test1: .*item 1, state"),
         ({"test1": [{"belief": {}}]}, "neither states nor responses"),
         ({}, "no predictions"),
         ("not json", "malformed"),

@@ -13,6 +13,7 @@ from dialogue_engine.language.numbers import duration, spelt
 _AMOUNT = re.compile(
     r"(\D{0,14}?)(-?(?:\d+(?:[ '\u2019]\d{3}(?!\d))*(?:[.,]\d+)*|\.\d+))(k\b)? ?(\D{0,24})", re.I
 )
+_EXPONENT = re.compile(r"-?[0-9](\.[0-9]+)?[eE][+-](0?[0-9]|1[0-4])")
 _COMMA = re.compile(r"\d,(?:\d\d?|\d{4,})(?![\d,.])|\d\.\d{3}[.,]\d|(?<!\d)0,\d")
 _POINT = re.compile(r"\d\.(?:\d\d?|\d{4,})(?![\d,.])|\d,\d\d\d?[.,]\d|(?<!\d)0\.\d")
 _EITHER = re.compile(r"\d[.,]\d{3}(?!\d)")
@@ -36,6 +37,8 @@ def amount_in(value: str, decimal: str = ".") -> Amount | None:
     """Return a cell's one number, with the words around it."""
     if value.isascii() and value.isdecimal() and len(value) < _LONGEST:
         return Amount("", int(value), "")
+    if _EXPONENT.fullmatch(value):
+        return Amount("", float(value), "")
     if not (match := _AMOUNT.fullmatch(value)) or len(match[2]) > _LONGEST:
         return None
     before, figures, thousands, after = match.groups()

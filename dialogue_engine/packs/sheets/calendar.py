@@ -18,6 +18,8 @@ _DATE = re.compile(
     rf"|\b{_MONTH}\.? \d\d?(?:st|nd|rd|th)?\b(?:,? \d{{4}}\b)?",
     re.IGNORECASE,
 )
+# A date that has lost its format is a count of days.
+_SERIAL, _EXCELS_EPOCH = re.compile(r"[45][0-9]{4}"), date(1899, 12, 30)
 _LAST_DAY = re.compile(r"(?<=\d)(?:st|nd|rd|th)? ?[-\u2013] ?\d\d?(?:st|nd|rd|th)?(?= [a-z])", re.I)
 _ONE_TIME = r"(?:\d\d?(?:[:.h]?[0-5]\d)?(?::\d\d)? ?(?:[ap]\.?m\.?)?|noon|midday|midnight)"
 _TIMES = re.compile(rf"({_ONE_TIME})(?: ?(?:-|\u2013|to|till|until) ?({_ONE_TIME}))?", re.I)
@@ -41,6 +43,8 @@ def mostly(flags: Iterable[object]) -> bool:
 
 def are_dates(values: Collection[str], is_expected: bool) -> bool:
     """Unless dates are expected, 1/2 may be a half."""
+    if is_expected and mostly(map(_SERIAL.fullmatch, filter(None, values))):
+        return True
     found = (_DATE.search(value) if len(value) < 45 else None for value in values if value)
     return mostly(
         match and match.start() < 12 and (is_expected or not re.fullmatch(r"\d+/\d+", match[0]))
@@ -87,6 +91,8 @@ def dates_in(values: list[str], is_day_first: bool, today: date) -> dict[str, Da
 
 
 def _date_in(value: str, is_day_first: bool, earliest: date) -> Dated:
+    if _SERIAL.fullmatch(value):
+        return _EXCELS_EPOCH + timedelta(int(value)), ""
     if not (match := _DATE.search(value)):
         return None, ""
     text, rest = _LAST_DAY.sub("", match[0]), value[match.end() :].lstrip("T ,@").strip()

@@ -1,6 +1,7 @@
 """Finding the table in a sheet: its headings and rows, among titles, sections and notes."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -215,7 +216,8 @@ def _cleaned(cells: Sequence[str]) -> list[str]:
 
 
 def _tidy(cell: str) -> str:
-    return " ".join((cell if cell.isprintable() else _CONTROLS.sub("", cell)).split())
+    text = cell if cell.isprintable() else _CONTROLS.sub("", cell)
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _filled(cells: list[str]) -> int:

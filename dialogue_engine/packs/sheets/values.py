@@ -1,6 +1,7 @@
 """Reading each column's cells, by its kind, into the one spelling that the bot works with."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -180,7 +181,7 @@ def _spellings(counts: Counter[str], has_short_forms: bool) -> dict[str, str]:
     """Return one spelling for each group such as "Auto", "auto" and "Automatic"."""
     groups: dict[str, list[str]] = defaultdict(list)
     for value in counts:
-        key = value.lower()
+        key = unicodedata.normalize("NFKC", value).lower()
         groups[re.sub(r"[ .'-]", "", key) if key[0].isalpha() else key].append(value)
     for short in list(groups) if len(groups) <= _MOST_COMPARED and has_short_forms else ():
         longer = [key for key in groups if groups[key][0].isalpha() and _is_short_for(short, key)]
@@ -189,7 +190,7 @@ def _spellings(counts: Counter[str], has_short_forms: bool) -> dict[str, str]:
 
     def fitness(value: str) -> tuple[int, bool, int, bool]:
         is_shouted = value.isupper() and len(value) > 3
-        return len(value), not is_shouted, counts[value], value[0].isupper()
+        return sum(map(str.isalnum, value)), not is_shouted, counts[value], value[0].isupper()
 
     return {value: max(values, key=fitness) for values in groups.values() for value in values}
 
