@@ -8,7 +8,7 @@ from dialogue_engine.language.words import words
 _SCALES = [
     {word: rank for rank, level in enumerate(scale.split()) for word in level.split("/")}
     for scale in (
-        "xxs/mini xs/extrasmall/tiny s/small m/medium/regular/standard l/large/big "
+        "xxs/mini xs/extrasmall/tiny s/small m/medium/regular/standard/1size l/large/big "
         "xl/extralarge/giant xxl/2xl 3xl/xxxl",
         "free cheap/budget/inexpensive moderate/midrange/standard expensive/premium luxury",
         "easy/gentle/beginner/beginners/basic improver/improvers moderate/medium/intermediate "

@@ -42,7 +42,8 @@ class Topic(StrEnum):
 # The first cue that a heading has decides.
 _CUES = {
     Topic.DURATION: r"^(duration|length|nights|days|weeks|hours)$|\b(duration|running time)$",
-    Topic.WHEN: r"^((start|starting|departure|arrival|event|class|course|session|next) )?"
+    Topic.WHEN: r"^(?!end|finish|expir|due|return|releas|purchase|birth|mot|clos|sold|per|half|full)"
+    r"(\w+ )?"
     r"(dates?|days?|weekday|times?|slot)( (and )?time| of (the )?week)?$"
     r"|^(when|starts?|begins|from|arrives?|arrival|arriving|departs?|departure|leaves|check in)$",
     Topic.COLOUR: r"^((main|body|exterior|flower) )?colou?r$",
@@ -55,7 +56,8 @@ _CUES = {
     Topic.LIGHT: r"^(light|position|aspect)$",
     Topic.PLACE: r"\b(city|town|village|area|location|district|neighbou?rhood|region|country)$",
     Topic.MILEAGE: r"^mileage$",
-    Topic.PARTY: r"^(sleeps|seats|berths?|(max(imum)? )?(guests|people|persons|occupancy))$",
+    Topic.PARTY: r"^(sleeps|seats|berths?)$"
+    r"|^(max\w* )?(guests|people|persons|occupancy|capacity)$",
     Topic.BEDS: r"^(beds|bedrooms)$",
     Topic.PERSON: r"\b(teacher|instructor|tutor|trainer|coach|guide|leader|host|therapist|stylist"
     r"|practitioner|chef|staff|who|with|(led|taught|run) by)$",

@@ -132,12 +132,10 @@ def _tell_matches(move: Move, asked: list[str]) -> bool:
     only_counts = move.wants("count") and not move.wants("list")
     if only_counts and len(rows) == 1 and key in wanted and pack.of_kind(service, "stock"):
         return False  # It is the stock that is asked for.
-    # A jumper in five sizes is one jumper, while a class on two days is two classes.
-    is_sized = pack.has_kinds(service) and not pack.service(service).is_one_off
-    is_sized = is_sized and not pack.of_kind(service, "date", "weekday", "time")
-    names = search.variety(pack, service, key, rows) if is_sized else 0
-    by_name = 1 < names < len(rows) or (names == 1 and key not in wanted and not asked)
-    count = names if by_name else len(rows)
+    count = offers.how_many(move, rows)
+    if count == 1 and (key in wanted or asked):  # Of one thing, its variants are wanted.
+        count = len(rows)
+    by_name = count < len(rows)
     goes_on = thread.offer is None and not move.changed and move.wants("reqalts")
     if not goes_on or only_counts:
         offers.tell_choice(move, wanted, count)

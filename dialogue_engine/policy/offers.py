@@ -54,7 +54,7 @@ def choose_row(move: Move) -> int | None:
         move, rows
     ):
         return None
-    return offer(move, rows[0], wanted, choice=len(rows))
+    return offer(move, rows[0], wanted, choice=how_many(move, rows))
 
 
 def matching(move: Move, constraints: Constraints) -> Matches:
@@ -96,6 +96,15 @@ def is_worth_saying(move: Move, row: int, slot: str) -> bool:
         return slot in facts
     name = facts.get(move.pack.key(move.service), "")
     return topic_of(spaced(slot)) != Topic.BRAND or not name.startswith(facts[slot])
+
+
+def how_many(move: Move, rows: Sequence[int]) -> int:
+    """A jumper in five sizes is one jumper, while a class on two days is two classes."""
+    pack, service = move.pack, move.service
+    is_each_its_own = pack.service(service).is_one_off or not pack.has_kinds(service)
+    if is_each_its_own or pack.of_kind(service, "date", "weekday", "time"):
+        return len(rows)
+    return search.variety(pack, service, pack.key(service), rows)
 
 
 def tell_choice(move: Move, constraints: Constraints, count: int) -> None:
@@ -255,7 +264,7 @@ def _narrow(move: Move, rows: Sequence[int]) -> bool:
     if not any(gains.values()):
         return False
     if _is_news(move):
-        tell_choice(move, wanted, len(rows))
+        tell_choice(move, wanted, how_many(move, rows))
     _ask_with_options(move, max(gains, key=gains.__getitem__), rows)
     return True
 

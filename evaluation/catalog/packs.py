@@ -24,11 +24,15 @@ _DRAFTS_KEPT = timedelta(days=7)
 
 def replaced_by(name: str, replaces: bool) -> Pack | None:
     """Return the pack that an upload under a name would be the next version of, if any."""
-    stored = Pack.objects.filter(name=name).first() if replaces else None
+    stored = Pack.objects.filter(name=name).first()
     if stored is None:
         check_new_name(Pack, name)
     elif is_built_in(stored) or stored.corpus_set.filter(family="multiwoz").exists():
-        raise InputError(f"{name} comes with the portal or a corpus; import under another name")
+        raise InputError(
+            f"there is already a pack {name!r}, which comes with the portal or a corpus"
+        )
+    elif not replaces:
+        raise InputError(f"there is already a pack {name!r}; replace it, or choose another name")
     return stored
 
 

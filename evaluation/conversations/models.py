@@ -158,8 +158,8 @@ class Turn(Step):
     def pack_then(self) -> engine.Pack | None:
         """Return the version of its pack that it was answered from."""
         chat = self.conversation
-        if chat.pack is None or chat.pack.version == 1:
-            return chat.pack and chat.pack.load()
+        if chat.pack is None:
+            return None
         return chat.pack.load(chat.run.created if chat.run else self.answered)
 
     def context(self) -> Context:

@@ -164,8 +164,8 @@ class ChoicesForm(forms.Form):
                 )
         for n, each in enumerate(table.skipped[:_MOST_KEPT]):
             if each.can_keep:
-                widget = forms.CheckboxInput({"aria-label": f"Keep row {each.row}"})
-                fields[f"{prefix}-keep{n}"] = forms.BooleanField(required=False, widget=widget)
+                box = forms.CheckboxInput({"aria-label": f"Keep row {each.row}"})
+                fields[f"{prefix}-keep{n}"] = forms.BooleanField(required=False, widget=box)
         if chosen.kept:
             fields[f"{prefix}-kept"] = forms.MultipleChoiceField(
                 label="Kept as rows",

@@ -211,6 +211,11 @@ def test_places_left_are_the_room_less_what_is_booked(load):
     assert [stock.limit(pack, "things", row) for row in (0, 1)] == [3, 0]
 
 
+@pytest.mark.parametrize(("heading", "limit"), [("Plant", 80), ("Hall", None)])
+def test_capacity_is_stock_unless_it_is_a_venues(load, heading, limit):
+    assert stock.limit(load(f"{heading},Capacity\nOak,80")[0], "things", 0) == limit
+
+
 def test_json_may_be_a_map_of_tables_with_lists_in_their_cells(load):
     text = '{"trees": [{"name": "Ash", "tags": ["tall", "native"]}], "pots": [{"a": "B", "n": 1}]}'
     pack, _ = load(text, "shop.json")

@@ -46,6 +46,7 @@ _STOCK = (
     r"\b(stock|inventory|left|remaining|available|availability|on hand|spaces|places|spots"
     r"|vacancies|copies|free places)\b|^(quantity|capacity|count|units|tickets)$"
 )
+_VENUE = r"^(room|hall|venue|space|suite|boat|vehicle|marquee)( name)?$"
 _STATUS = r"\b(status|available|availability|in stock|sold|booked|reserved|taken)\b|^(full|stock)$"
 _PROSE = r"\b(description|notes?|comments?|details|about|summary|info|remarks|blurb|bio)\b"
 _LISTS = (
@@ -91,18 +92,8 @@ def kind_of(column: Column, others: list[Column]) -> Kind:
     if _is_private(column, others):
         return "bookkeeping"
     is_switch = lowered <= YES | NO
-    counts = (stock.count_in(value) is not None for value in column.sample)
-    is_room = column.says(r"^(max|maximum|limit|class size)\b") and any(
-        o.says(TAKEN) for o in others
-    )
-    if (
-        (column.says(_STOCK) or is_room)
-        and mostly(counts)
-        and any(map(str.isdigit, "".join(lowered)))
-    ):
-        is_flag = is_switch and (column.heading.endswith("?") or column.says("^available$"))
-        if not (is_flag or column.unit or calendar.are_dates(column.sample, False)):
-            return "stock"
+    if _is_stock(column, others):
+        return "stock"
     has_statuses = is_switch or (not column.is_numeric and any(map(stock.is_status, lowered)))
     if column.says(_STATUS) and has_statuses:
         return "availability"
@@ -113,6 +104,26 @@ def kind_of(column: Column, others: list[Column]) -> Kind:
     if is_switch and (lowered - {"0", "1"} or column.says("^(is|has) ") or "?" in column.heading):
         return "switch"
     return _of_calendar(column) or _of_amounts(column) or _of_words(column)
+
+
+def _is_stock(column: Column, others: list[Column]) -> bool:
+    if column.says("^capacity$") and any(other.says(_VENUE) for other in others[:2]):
+        # A hall's capacity is how many it holds, unless a class is held there.
+        return any(topic_of(other.label) == "when" for other in others)
+    is_room = column.says(r"^(max|maximum|limit|class size)\b")
+    if not (column.says(_STOCK) or (is_room and any(other.says(TAKEN) for other in others))):
+        return False
+    sample = column.sample
+    is_flag = {*sample} <= {"0", "1"} and (
+        column.heading.endswith("?") or column.says("^available$")
+    )
+    has_counts = mostly(stock.count_in(value) is not None for value in sample)
+    has_figures = any(map(str.isdigit, "".join(sample)))
+    return (
+        has_counts
+        and has_figures
+        and not (is_flag or column.unit or calendar.are_dates(sample, False))
+    )
 
 
 def _is_private(column: Column, others: list[Column]) -> bool:

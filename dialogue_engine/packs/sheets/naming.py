@@ -22,7 +22,7 @@ _IDLE = set(
     "master current our my the a for and stock stocklist inventory price prices pricelist rates "
     "catalogue catalog availability available late wk week v version spring summer autumn winter "
     "name title description model untitled spreadsheet workbook csv wc rows records results "
-    "sale details all main full".split()
+    "sale details all main full clothes goods".split()
 )
 _NO_NOUNS = ("item", "no", "number", "code", "id", "ref", "what", "column", "unnamed")
 _IMPLIED = {"menu": "dish", "timetable": "class", "schedule": "session", "programme": "event"}

@@ -63,7 +63,8 @@ class Reader:
         cells = _mapped(column, self._speller(column, kind, unit or ""))
         if kind == "switch" and {*cells} == {"yes", ""}:
             cells = [cell or "no" for cell in cells]  # Only those that have it are ticked.
-        return Read(column.label, kind, cells, unit or "", column.heading)
+        label = "day" if kind == "weekday" and column.label == "days" else column.label
+        return Read(label, kind, cells, unit or "", column.heading)
 
     def _speller(self, column: Column, kind: Kind, unit: str) -> Callable[[str], str]:
         match kind:
@@ -99,8 +100,8 @@ class Reader:
         sign, doubtful = amounts.decimal_sign(column.counts)
         if sign or not doubtful:
             return sign or "."
-        if self.kinds[column.heading] == "money":  # No sum has three decimal places.
-            return "." if "," in doubtful else ","
+        if self.kinds[column.heading] == "money" and ("," in doubtful or self._currency == "€"):
+            return "." if "," in doubtful else ","  # Hardly a sum has three decimal places.
         others = [value for c in self._of_kind("money", "number") for value in c.sample]
         if sign := amounts.decimal_sign(others)[0] or ("." if self._currency in ("£", "$") else ""):
             return sign
