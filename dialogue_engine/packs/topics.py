@@ -42,9 +42,10 @@ class Topic(StrEnum):
 # The first cue that a heading has decides.
 _CUES = {
     Topic.DURATION: r"^(duration|length|nights|days|weeks|hours)$|\b(duration|running time)$",
-    Topic.WHEN: r"^(?!end|finish|expir|due|return|releas|purchase|birth|mot|clos|sold|per|half|full)"
+    Topic.WHEN: r"^(?!end|finish|expir|due|return|releas|birth|mot|clos|sold|per\b|half|full)"
     r"(\w+ )?"
-    r"(dates?|days?|weekday|times?|slot)( (and )?time| of (the )?week)?$"
+    r"(dates?|days?|weekday|times?|slot)"
+    r"( (and )?time| of (the )?week)?$"
     r"|^(when|starts?|begins|from|arrives?|arrival|arriving|departs?|departure|leaves|check in)$",
     Topic.COLOUR: r"^((main|body|exterior|flower) )?colou?r$",
     Topic.YEAR: r"^((model|reg) )?year$|^vintage$",

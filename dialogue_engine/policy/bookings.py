@@ -6,6 +6,7 @@ from dialogue_engine import referring
 from dialogue_engine.memory import Step
 from dialogue_engine.packs import search
 from dialogue_engine.packs.booking import Booking
+from dialogue_engine.packs.stock import PLACES
 from dialogue_engine.policy import confirming, details, offers
 from dialogue_engine.policy.move import Move
 from dialogue_engine.values import ALTERNATIVE, is_single, normalise
@@ -93,7 +94,7 @@ def advance(move: Move, row: int | None) -> None:
 
 def invite(move: Move, booking: Booking) -> None:
     """Ask whether to book: with a read-back if it is the first and nothing is lacking."""
-    is_ready = details.is_complete(move.pack, booking) and not move.doubts
+    is_ready = details.is_complete(move.pack, booking) and not (move.doubts or _maybe_missed(move))
     if move.pack.has_kinds(move.service):
         # Whoever is only looking, or asking, has yet to say that they want it.
         is_chosen = move.pack.key(move.service) in move.stated or move.wants("select")
@@ -119,7 +120,7 @@ def propose(move: Move, step: Step) -> None:
     booking, context = step.booking, move.context
     if refuses_limits(move, booking.details, booking.row):
         return
-    lacking = details.missing(move.pack, booking)
+    lacking = details.missing(move.pack, booking) or _maybe_missed(move)
     if slot := next((s for s in move.doubts if s not in move.columns), ""):
         move.ask(
             "clarify" if move.doubts[slot] else "request", slot, move.doubts[slot], booking.row
@@ -136,6 +137,15 @@ def propose(move: Move, step: Step) -> None:
         if move.wants("available") and not is_instead:
             move.say("free", row=booking.row)
         move.question = confirming.read_back([step])
+
+
+def _maybe_missed(move: Move) -> list[str]:
+    """A tracker that writes no meanings often misses a quantity, so the bot asks for it once."""
+    pack, service = move.pack, move.service
+    party = pack.service(service).party
+    is_assumed = pack.slot(service, party).usual and party not in (*move.slots, *move.thread.asked)
+    is_goods = pack.slot(service, pack.stock(service)).unit != PLACES
+    return [party] if is_assumed and is_goods and move.context.turn.meaning is None else []
 
 
 def _tell_of_no_room(move: Move, booking: Booking) -> None:

@@ -7,6 +7,9 @@ import pytest
 from django.conf import settings
 
 from dialogue_engine import suites
+from dialogue_engine.acts import Act
+from dialogue_engine.context import Context
+from dialogue_engine.dialogue import Turn
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs import stock
 from dialogue_engine.packs.booking import RehearsalDesk, units_of
@@ -15,6 +18,7 @@ from dialogue_engine.packs.versions import next_version
 from dialogue_engine.pipeline import Pipeline
 from dialogue_engine.policy.rules import RulePolicy
 from dialogue_engine.responder.templates import TemplateResponder
+from dialogue_engine.tracking import task_turn
 from dialogue_engine.users.synthetic import synthetic_dialogues
 from tests.engine.talking import TUESDAY, intents, standing, talk
 
@@ -63,6 +67,14 @@ def test_the_examples(sheet, lines, said):
     pack = read(ROOT / "examples" / f"{sheet}.csv")
     counted = lines.replace("stock?", f"{pack.stock(next(iter(pack.schema)))}?")
     assert said in talk(pack, *counted.split(" / "))[-1].response
+
+
+def test_a_quantity_is_asked_for_where_the_tracker_writes_no_meanings():
+    pack = read(ROOT / "examples" / "tea-shop.csv")
+    state = {"tea_shop": {"name": "Spring Sencha"}}
+    heard = task_turn(Context((), Turn("Two Sencha")), state, [Act("tea_shop", "book")])
+    [replied] = RulePolicy(pack, RehearsalDesk(pack))([heard])
+    assert str(replied.turn.acts[-1]) == "tea_shop-request(quantity)"
 
 
 def test_a_day_that_has_gone_by_is_not_offered(tmp_path):

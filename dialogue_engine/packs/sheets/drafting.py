@@ -204,7 +204,10 @@ def _service(
     for slot, read in reads.items():
         if read.kind == "bookkeeping":
             continue  # It stays in the rows for the owner, where no tracker or reply can reach it.
-        values = sorted({*read.cells} - {""}) if read.kind in ("category", "switch") else []
+        is_choice = read.kind in ("category", "switch") or (
+            read.kind == "number" and topic_of(read.label) == "size"
+        )
+        values = sorted({*read.cells} - {""}) if is_choice else []
         values = sorted({*values, "yes", "no"}) if read.kind == "switch" else values
         listed = tuple(values) if len(values) <= _MOST_LISTED else ()
         slots.append(Slot(slot, f"{read.label} of the {noun}", bool(listed), listed))
