@@ -5,7 +5,6 @@ memory. Each token sees the start and its own prompt, so a batch needs no paddin
 """
 
 import math
-import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,18 +14,17 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import regex
-from cachetools import LRUCache
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from dialogue_engine.backends.limits import END_OF_LINE
+from dialogue_engine.backends.prefixes import Prefixes, Tokens
 
 # In tokens. A longer start loses its end, and the rest of a longer prompt loses its beginning.
 _LONGEST_START, _LONGEST_REST, _LONGEST_LINE = 2400, 800, 120
 _MEMORY = 4096
 _TOGETHER = 8
 _READ_AT_ONCE = 256
-_CACHED_BYTES = 300_000_000
 
 
 def literal(text: str) -> str:
@@ -40,6 +38,8 @@ class Prompt(NamedTuple):
     rest: str
     # Matches every line that may be written, with its end.
     valid: regex.Pattern[str]
+    # Whether a later prompt is likely to begin with this one.
+    goes_on: bool = False
 
 
 class Line(NamedTuple):
@@ -65,6 +65,9 @@ class Network(Protocol):
 
     def memory(self, places: int) -> Any: ...
 
+    def stored(self, part: Any) -> Any:
+        """Return a copy of part of a memory, in half precision."""
+
     def __call__(self, step: Step, memory: Any) -> NDArray[np.float32]:
         """Return the logits that follow each wanted token."""
 
@@ -72,7 +75,7 @@ class Network(Protocol):
 @dataclass
 class _Draft:
     prompt: Prompt
-    rest: list[int]
+    rest: Tokens
     tokens: list[int] = field(default_factory=list)
     text: str = ""
     log_probability: float = 0
@@ -92,7 +95,7 @@ class _Lane:
     """One thread's memory, and the start that it holds."""
 
     memory: Any
-    start: tuple[int, ...] = ()
+    start: Tokens = ()
 
 
 class LineWriter:
@@ -105,8 +108,7 @@ class LineWriter:
         self._lane_count = lanes
         for _ in range(lanes):
             self._lanes.put(_Lane(network.memory(_MEMORY)))
-        self._starts: LRUCache[tuple[int, ...], Any] = LRUCache(_CACHED_BYTES, lambda m: m.nbytes)
-        self._caching = threading.Lock()
+        self._prefixes = Prefixes()
 
     def __call__(self, prompts: Sequence[Prompt]) -> list[Line]:
         drafts = {p: _Draft(p, self._encode(p.rest)[-_LONGEST_REST:]) for p in prompts}
@@ -117,20 +119,20 @@ class LineWriter:
         batches = (
             (start, batch)
             for text, alike in by_start.items()
-            for start in [tuple(self._encode(text)[:_LONGEST_START])]
+            for start in [self._encode(text)[:_LONGEST_START]]
             for batch in _batches(alike, size, _MEMORY - len(start))
         )
         list(self._pool.map(lambda batch: self._write(*batch), batches))
         return [drafts[prompt].line() for prompt in prompts]
 
-    def _encode(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+    def _encode(self, text: str) -> Tokens:
+        return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def _write(self, start: tuple[int, ...], drafts: list[_Draft]) -> None:
+    def _write(self, start: Tokens, drafts: list[_Draft]) -> None:
         lane = self._lanes.get()
         try:
             self._recall(lane, start)
-            owners = self._read_prompts(lane.memory, len(start), drafts)
+            owners = self._read_prompts(lane.memory, start, drafts)
             while going := [number for number, draft in enumerate(drafts) if draft.is_open]:
                 owners = np.concatenate([owners, going])
                 own = [drafts[number] for number in going]
@@ -145,38 +147,40 @@ class LineWriter:
         finally:
             self._lanes.put(lane)
 
-    def _recall(self, lane: _Lane, start: tuple[int, ...]) -> None:
+    def _recall(self, lane: _Lane, start: Tokens) -> None:
         if lane.start == start:
             return
         lane.start, held = (), lane.memory[..., : len(start), :]
-        with self._caching:
-            known = self._starts.get(start)
-        if known is not None:
+        if (known := self._prefixes.start(start)) is not None:
             held[...] = known
         else:
-            self._read(lane.memory, 0, list(start))
-            if held.nbytes <= _CACHED_BYTES:
-                with self._caching:
-                    self._starts[start] = held + 0  # A copy, of an array or a tensor.
+            self._read(lane.memory, 0, start)
+            self._prefixes.keep_start(start, self._network.stored(held))
         lane.start = start
 
-    def _read_prompts(self, memory: Any, start: int, drafts: list[_Draft]) -> NDArray[np.int_]:
+    def _read_prompts(self, memory: Any, start: Tokens, drafts: list[_Draft]) -> NDArray[np.int_]:
         """Return whose each place of the memory then is, with -1 for the start's.
 
         Each prompt is read right after the start, where attention has least to pass over, and
         then moved to its own place. The first is the longest, so it covers none of those.
         """
-        lengths = [len(draft.rest) for draft in drafts]
+        lengths, first = [len(draft.rest) for draft in drafts], len(start)
         for number, draft in reversed(list(enumerate(drafts))):
-            self._extend(draft, self._read(memory, start, draft.rest))
+            own, done = memory[..., first : first + lengths[number], :], 0
+            if (known := self._prefixes.take_rest(start, draft.rest)) is not None:
+                done = known.shape[-2]
+                own[..., :done, :] = known
+            self._extend(draft, self._read(memory, first + done, draft.rest[done:]))
+            if draft.prompt.goes_on:
+                self._prefixes.keep_rest(start, draft.rest, self._network.stored(own))
             if number:
-                place, length = start + sum(lengths[:number]), lengths[number]
-                memory[..., place : place + length, :] = memory[..., start : start + length, :]
-        return np.repeat(np.arange(-1, len(drafts)), [start, *lengths])
+                place = first + sum(lengths[:number])
+                memory[..., place : place + lengths[number], :] = own
+        return np.repeat(np.arange(-1, len(drafts)), [first, *lengths])
 
-    def _read(self, memory: Any, place: int, tokens: list[int]) -> NDArray[np.float32]:
+    def _read(self, memory: Any, place: int, tokens: Tokens) -> NDArray[np.float32]:
         for at in range(0, len(tokens), _READ_AT_ONCE):
-            part, first = tokens[at : at + _READ_AT_ONCE], place + at
+            part, first = list(tokens[at : at + _READ_AT_ONCE]), place + at
             sees = np.tri(len(part), first + len(part), first, dtype=bool)
             positions = list(range(first, first + len(part)))
             [logits] = self._network(Step(part, positions, sees, [len(part) - 1]), memory)

@@ -30,6 +30,9 @@ class _Network:
         layers, heads = self._config["num_hidden_layers"], self._config["num_key_value_heads"]
         return np.zeros((layers, 2, heads, places, self._config["head_dim"]), np.float32)
 
+    def stored(self, part: Floats) -> NDArray[np.float16]:
+        return part.astype(np.float16)
+
     def __call__(self, step: Step, memory: Floats) -> Floats:
         places = step.sees.shape[1]
         given: dict[str, NDArray[np.generic]] = {

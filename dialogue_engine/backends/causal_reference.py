@@ -33,6 +33,9 @@ class _Network:
         shape = config.num_hidden_layers, 2, heads, places, width
         return torch.empty(shape, device=self._model.device)
 
+    def stored(self, part: torch.Tensor) -> torch.Tensor:
+        return part.half()
+
     def __call__(self, step: Step, memory: torch.Tensor) -> NDArray[np.float32]:
         tokens, positions, sees, wanted = (torch.tensor(x, device=memory.device) for x in step)
         logits = self._model(

@@ -34,6 +34,8 @@ PipelineFor = Callable[[Pack], Pipeline]
 
 # The policy does the same with these as without.
 _IDLE_ACTS = ("inform", "doubt", "greet", "thank")
+# So many dialogues' earlier turns fit in a causal model's cache.
+_IN_STEP = 32
 
 
 class Case(NamedTuple):
@@ -146,7 +148,8 @@ def _frame_score(service: Service, gold: State, state: State) -> float:
 def _rollout(
     pipeline: Pipeline, dialogues: list[Dialogue], tells: bool = False
 ) -> list[list[Turn]]:
-    return replay(pipeline, dialogues, "rollout", tells_frames=tells) or []
+    groups = (dialogues[at : at + _IN_STEP] for at in range(0, len(dialogues), _IN_STEP))
+    return [t for g in groups for t in replay(pipeline, g, "rollout", tells_frames=tells) or ()]
 
 
 def _last_turns(

@@ -120,11 +120,24 @@ def test_a_batch_has_the_probabilities_of_plain_transformers(backbone, write):
     valid = regex.compile("[a-z]\n")
     prompts = [Prompt(start, rest, valid) for rest in rests for start in ("# a\n", "# taxi\n" * 80)]
     lines = write(prompts)
-    for (start, rest, _), line in zip(prompts, lines, strict=True):
+    for (start, rest, *_), line in zip(prompts, lines, strict=True):
         loss = plain_loss(model, tokenizer, [start, rest], line.text + "\n")
         assert -math.log(line.probability) == pytest.approx(loss, abs=0.2)
     # The first start is now taken from the cache.
     assert write(prompts[:1])[0].probability == pytest.approx(lines[0].probability, rel=0.1)
+
+
+def test_a_prompt_that_goes_on_is_read_only_once(backbone, write, monkeypatch):
+    valid, first = regex.compile("[a-z]\n"), "User: the same day as the table =>"
+    second = Prompt("# train\n", f"{first} day\nUser: no =>", valid)
+    [whole] = write([second])
+    write([Prompt(second.start, first, valid, goes_on=True)])
+    network, read = type(write._network), []
+    call = network.__call__
+    monkeypatch.setattr(network, "__call__", lambda *a: read.append(a[1].tokens) or call(*a))
+    [cached] = write([second])
+    assert load_tokenizer(str(backbone)).decode(read[0]) == " day\nUser: no =>"
+    assert cached == (whole.text, pytest.approx(whole.probability, rel=0.1))
 
 
 def test_only_valid_lines_are_written(write):

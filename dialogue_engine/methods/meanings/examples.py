@@ -27,11 +27,12 @@ _SHARES = {
     "sgd": 0.11,
     "other": 0.1,
     "sentences": 0.14,
+    "simulated": 0.03,
     "asides": 0.03,
 }
 _EPOCH_TURNS = 10_000
 _TURNS_A_TREE = 19
-_LONGEST_RUN = 4
+_LONGEST_RUN = 6
 # How often a run starts at a turn that sets no value, compared with one that does.
 _EMPTY_START = 0.3
 _ALL_SERVICES, _MOST_SHOWN = 0.35, 5
@@ -90,6 +91,8 @@ def _kind(dialogue: Dialogue, source: TrainingSet) -> str:
     last = dialogue.turns[-1]
     if source.family != "other" or last.meaning is None or last.confidence is not None:
         return source.family
+    if sum(not turn.is_context for turn in dialogue.turns) > 1:
+        return "simulated"
     return "sentences" if last.state is not None else "asides"
 
 

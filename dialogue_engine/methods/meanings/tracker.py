@@ -22,7 +22,8 @@ from dialogue_engine.tracking import interpret, task_turn
 
 # Below this probability the bot asks what was meant.
 LEAST_CONFIDENCE = 0.02
-_EARLIER_TURNS = 3
+# A replay's prompt grows by a turn at a time, so that its start is cached, and is then cut back.
+_FEWEST_EARLIER, _MOST_EARLIER = 2, 5
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,9 @@ class _View:
             text += prompt.message_text(speller, turn.turn.utterance)
             if turn is not self.context:
                 text += speller.line(self._as_it_stands(turn)) + END_OF_LINE
-        return Prompt(_schema(self.pack, self.shown, self.is_told), text, self._grammar.pattern)
+        goes_on = self.context.is_replay and len(turns) <= _MOST_EARLIER
+        schema = _schema(self.pack, self.shown, self.is_told)
+        return Prompt(schema, text, self._grammar.pattern, goes_on)
 
     def read(self, line: Line) -> Meaning:
         """A line that was cut short loses its last item."""
@@ -100,11 +103,13 @@ class _View:
     def _turns(self) -> list[Context]:
         """The portal's own offers are remembered by code. Another system's must be read."""
         turns = [self.context]
-        while self.context.is_replay and turns[0].history and len(turns) <= _EARLIER_TURNS:
+        while self.context.is_replay and turns[0].history:
             earlier = turns[0].earlier()
             if self.is_told and self.shown[0] not in (earlier.turn.intents or ()):
                 break
             turns.insert(0, earlier)
+        while len(turns) > _MOST_EARLIER + 1:
+            del turns[: _MOST_EARLIER - _FEWEST_EARLIER + 1]
         return turns
 
     def _as_it_stands(self, earlier: Context) -> list[Item]:
