@@ -16,6 +16,7 @@ from dialogue_engine.errors import InputError
 from dialogue_engine.training import integers, trees
 from dialogue_engine.training.batches import Batch, Batcher
 from dialogue_engine.training.examples import Epochs, Example
+from dialogue_engine.training.muon import Muon
 from dialogue_engine.training.progress import Progress, resume, save
 from dialogue_engine.training.recipe import Recipe
 
@@ -59,8 +60,10 @@ def train(
         model.set_attn_implementation(trees.ATTENTION)
         batcher = trees.TreeBatcher(batcher.tokenizer, recipe.batch_size)
     weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
-    optimizer = torch.optim.AdamW(
-        weights.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True
+    optimizer = (
+        Muon(weights.values())
+        if causal and recipe.rank
+        else torch.optim.AdamW(weights.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     )
     folder.mkdir(parents=True, exist_ok=True)
     progress = resume(folder, recipe, model, optimizer)
