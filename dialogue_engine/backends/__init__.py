@@ -4,3 +4,5 @@ import os
 
 # ONNX Runtime reports to its makers unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+# transformers would ask the hub to convert a repository that has no safetensors.
+os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"

@@ -10,6 +10,7 @@ from transformers import AttentionInterface
 
 from dialogue_engine.backends.causal import LineWriter, Step
 from dialogue_engine.backends.checkpoint import Checkpoint
+from dialogue_engine.backends.devices import best_device
 from dialogue_engine.backends.weights import load_merged
 
 _ATTENTION = "memory"
@@ -22,7 +23,7 @@ def reference_writer(checkpoint: Checkpoint, backbone: str) -> LineWriter:
 
 class _Network:
     def __init__(self, model: Any) -> None:
-        self._model = model.to("cuda" if torch.cuda.is_available() else "cpu")
+        self._model = model.to(best_device())
         self._model.requires_grad_(False)
         self._model.set_attn_implementation(_ATTENTION)
 

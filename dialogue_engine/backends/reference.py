@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from dialogue_engine.backends.checkpoint import LABEL_SEPARATOR, Checkpoint
+from dialogue_engine.backends.devices import best_device
 from dialogue_engine.backends.limits import MAX_OUTPUT_TOKENS
 from dialogue_engine.backends.weights import encode, load_merged
 
@@ -19,7 +20,7 @@ _LIKELY = 0.25
 class ReferenceModel:
     def __init__(self, checkpoint: Checkpoint, backbone: str, device: str = "") -> None:
         model, self._tokenizer = load_merged(checkpoint, backbone)
-        self._model = model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        self._model = model.to(device or best_device())
         self._labels = checkpoint.card.labels
         # A tokenizer changes its own settings as it works, so two threads cannot share it.
         self._tokenizing = threading.Lock()

@@ -50,9 +50,9 @@ class ModelStore:
         # The driver's own program is looked for first, as PyTorch takes seconds to load.
         if self.runtime == "onnxruntime" or not which("nvidia-smi"):
             return False
-        import torch
+        from dialogue_engine.backends import devices
 
-        return bool(torch.cuda.is_available())
+        return devices.has_gpu()
 
     def holds(self, folder: Path) -> bool:
         return _key(self, folder) in _loaded

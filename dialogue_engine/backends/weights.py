@@ -28,7 +28,12 @@ transformers.logging.disable_progress_bar()
 enable_progress_bars()
 
 # An adapter fits only the weights that it was trained on.
-_REVISIONS = {"HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951"}
+_REVISIONS = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
+}
 _DROPOUTS = ("dropout_rate", "hidden_dropout_prob", "attention_probs_dropout_prob")
 
 

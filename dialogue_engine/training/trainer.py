@@ -10,6 +10,7 @@ import torch
 from accelerate import Accelerator
 from peft import LoraConfig, PeftModel, get_peft_model
 
+from dialogue_engine.backends import devices
 from dialogue_engine.backends.checkpoint import Checkpoint
 from dialogue_engine.backends.weights import is_causal, load_backbone, load_merged, load_tokenizer
 from dialogue_engine.errors import InputError
@@ -43,13 +44,11 @@ def train(
     dev: Sequence[Example] = (),
 ) -> Progress | None:
     """Train into `folder`. Of several processes only the main one reports, saves and returns."""
-    # bfloat16 is twice as fast where the processor has it, and far slower elsewhere.
-    on_gpu = torch.cuda.is_available()
-    bf16 = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    on_gpu = devices.has_gpu()
     causal = not recipe.labels and is_causal(recipe.backbone)
-    # Integers are faster still, and a causal model's activations bear them.
+    # Integers are faster than bfloat16, and a causal model's activations bear them.
     in_integers = causal and recipe.rank and not on_gpu and integers.is_supported()
-    bf16 = bf16 and not in_integers
+    bf16 = devices.has_bfloat16() and not in_integers
     accelerator = Accelerator(cpu=not on_gpu)
     torch.manual_seed(recipe.seed)
     model = _model(recipe, bf16, causal).to(accelerator.device).train()

@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 _ADAPTER_CONFIG = "adapter_config.json"
 _WEIGHTS = ".safetensors"
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 class _AdapterConfig(Struct):
@@ -42,7 +43,7 @@ def read_card(name: str, method: str, source: str) -> engine.Card:
     """Return the source's own card, or the little that can be told without one."""
     check_new_name(Checkpoint, name)
     check_new_name(System, name)
-    folder = Path(source).expanduser()
+    folder = _located(source)
     if checkpoint_home(name).exists() and checkpoint_home(name) != folder.resolve():
         raise InputError(
             f"{checkpoint_home(name)} is in the way; remove it, or choose another name"
@@ -64,7 +65,7 @@ def read_card(name: str, method: str, source: str) -> engine.Card:
         elif METHODS[method].classifies:
             named = _config(folder / "config.json", _ModelConfig).id2label
             labels = tuple(named[number] for number in sorted(named))
-    elif not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", source):
+    elif not _HUB_NAME.fullmatch(source):
         raise InputError(f"{source}: neither a folder nor a Hugging Face name such as owner/model")
     if METHODS[method].classifies and not labels:
         raise InputError(
@@ -78,7 +79,7 @@ def read_card(name: str, method: str, source: str) -> engine.Card:
 
 def add_outside_checkpoint(name: str, method: str, source: str) -> Checkpoint:
     """A folder's files are copied, so that a backup has them and the folder can go."""
-    card, origin = read_card(name, method, source), Path(source).expanduser()
+    card, origin = read_card(name, method, source), _located(source)
     folder = checkpoint_home(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
     if folder.exists():  # It is the source itself.
@@ -104,6 +105,24 @@ def store_pointed_models() -> None:
                 # The weights come last, as they are what makes the folder a model.
                 for path in sorted(Path(scratch).iterdir(), key=lambda p: p.suffix == _WEIGHTS):
                     path.replace(folder / path.name)
+
+
+def _located(source: str) -> Path:
+    """An adapter on Hugging Face is downloaded now. A whole model there waits for its first use."""
+    folder = Path(source).expanduser()
+    if folder.is_dir() or not _HUB_NAME.fullmatch(source):
+        return folder
+    from huggingface_hub import errors, hf_hub_download  # Late, as it is slow to load.
+
+    try:
+        config = Path(hf_hub_download(source, _ADAPTER_CONFIG))
+    except (OSError, ValueError, errors.EntryNotFoundError):
+        return folder
+    try:
+        hf_hub_download(source, engine.ADAPTER, revision=config.parent.name)
+    except OSError as error:
+        raise InputError(f"{source}: cannot download its {engine.ADAPTER}") from error
+    return config.parent
 
 
 def _copy_model(origin: Path, folder: Path) -> None:

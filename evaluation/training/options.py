@@ -43,7 +43,7 @@ class Options(Struct, frozen=True):
 
 
 HELP = {
-    "backbone": "a Hugging Face name or a folder (default: flan-t5-small, or roberta-base)",
+    "backbone": "a Hugging Face name or a folder (default: the one that the method ships on)",
     "parent": "a checkpoint to continue from, of this method or another",
     "system": "the system that the result takes its place in, and is compared with on dev",
     "focus": "a small corpus, such as corrections, to make up a quarter of the examples",

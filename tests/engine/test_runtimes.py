@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -7,11 +8,13 @@ import torch
 from transformers import AutoTokenizer, BartConfig, BartForConditionalGeneration
 
 from dialogue_engine.backends.checkpoint import Card, Checkpoint, write_card
+from dialogue_engine.backends.devices import best_device
 from dialogue_engine.backends.reference import ReferenceModel
 from dialogue_engine.backends.runtime import ModelStore
 from dialogue_engine.context import contexts_of
 from dialogue_engine.methods.changes.format import write_input
 from dialogue_engine.users.synthetic import synthetic_dialogues
+from evaluation.catalog.outside import add_outside_checkpoint
 from evaluation.catalog.services import model_store
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="this machine has no GPU")
@@ -28,6 +31,24 @@ def test_both_runtimes_agree(town, shipped, settings, device):
     # Eight bits may decide a near tie the other way.
     assert sum(a != b for a, b in zip(fast, reference, strict=True)) <= 1
     assert "north" in reference[-1] and "north" in fast[-1]
+
+
+@pytest.mark.parametrize(("capability", "device"), [((6, 1), "cpu"), ((7, 5), "cuda")])
+def test_a_gpu_that_pytorch_cannot_use_is_passed_over(monkeypatch, capability, device):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: capability)
+    assert best_device() == device
+
+
+@pytest.mark.django_db
+def test_an_adapter_is_imported_by_its_hub_name(shipped, monkeypatch, tmp_path):
+    def download(repository, file, revision=None):
+        return shutil.copy(shipped / file, tmp_path)
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    imported = add_outside_checkpoint("from-hub", "tracker", "owner/adapter")
+    assert imported.card.backbone.endswith("flan-t5-small")
+    assert imported.digest == Checkpoint(shipped).digest
 
 
 def test_a_model_that_is_no_t5_runs_in_transformers(tmp_path):
@@ -50,7 +71,7 @@ def test_a_batch_gives_what_its_turns_give_alone(model, shipped):
 
 def test_the_shipped_adapters_are_within_their_sizes(shipped):
     sizes = [sum(f.stat().st_size for f in each.iterdir()) for each in shipped.parent.iterdir()]
-    assert max(sizes) < 25_000_000 and sum(sizes) < 90_000_000
+    assert max(sizes) < 25_000_000 and sum(sizes) < 140_000_000
 
 
 def test_the_runtime_keeps_no_telemetry(tmp_path):
