@@ -67,6 +67,7 @@ def test_train_makes_a_tracker_that_chats(backbone, town, tmp_path, monkeypatch)
     read = businesses.read_businesses
     monkeypatch.setattr(businesses, "read_businesses", lambda *folders: read(*folders)[:2])
     flags = "--steps 12 --batch-size 4 --rank 8 --learning-rate 0.02 --corpus town --name tiny"
+    flags += " --focus town"  # As in fine-tuning on corrections.
     call_command("train", "meanings", *flags.split(), backbone=str(backbone), stdout=StringIO())
     losses = [loss for _, loss in Training.objects.get().losses]
     assert losses[-1] < 0.9 * losses[0]
