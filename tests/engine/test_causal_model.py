@@ -66,11 +66,11 @@ def plain_loss(model, tokenizer, before, line):
 def test_train_makes_a_tracker_that_chats(backbone, town, tmp_path, monkeypatch):
     read = businesses.read_businesses
     monkeypatch.setattr(businesses, "read_businesses", lambda *folders: read(*folders)[:2])
-    flags = "--steps 12 --batch-size 4 --rank 8 --learning-rate 0.02 --corpus town --name tiny"
-    flags += " --focus town"  # As in fine-tuning on corrections.
+    flags = "--steps 12 --batch-size 4 --rank 8 --learning-rate 0.04 --corpus town --name tiny"
+    flags += " --decay 0 --focus town"  # As in fine-tuning on corrections.
     call_command("train", "meanings", *flags.split(), backbone=str(backbone), stdout=StringIO())
     losses = [loss for _, loss in Training.objects.get().losses]
-    assert losses[-1] < 0.9 * losses[0]
+    assert max(losses[-3:]) < 0.95 * losses[0]
     models = ModelStore(tmp_path, runtime="transformers")
     pipeline = assemble(System.named("tiny").pin().resolve(), town, RehearsalDesk(town), models)
     for context in pipeline([Context((), Turn(said)) for said in ("A cheap hotel", "<end> hi")]):

@@ -35,7 +35,7 @@ _TURNS_A_TREE = 19
 _LONGEST_RUN = 6
 # How often a run starts at a turn that sets no value, compared with one that does.
 _EMPTY_START = 0.3
-_ALL_SERVICES, _MOST_SHOWN = 0.35, 5
+_ALL_SERVICES, _MOST_SHOWN = 0.5, 5
 _HOSTED, _WORDINGS, _ENOUGH_SLOTS = 0.6, 2, 5
 _MISTYPE, _NO_PUNCTUATION, _LOWER_CASE = 0.05, 0.1, 0.1
 

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,6 @@ from django.conf import settings
 
 from dialogue_engine.corpora import rewordings, sentences, star
 from dialogue_engine.corpora.businesses import read_businesses
-from dialogue_engine.errors import InputError
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.pipeline import Pipeline
@@ -17,10 +15,11 @@ from dialogue_engine.systems import assemble
 from evaluation.catalog import models
 from evaluation.catalog.selection import working_pack
 from evaluation.catalog.services import model_store
+from evaluation.outputs import write_output
 from evaluation.training import dev_sets
 from portal.management.base import PortalCommand, positive
 
-_Sets = Iterator[tuple[str, Iterator[dev_sets.Case]]]
+_Set = tuple[str, Iterator[dev_sets.Case]]
 _TURNS_A_DIALOGUE = 8
 
 
@@ -42,30 +41,30 @@ class Command(PortalCommand):
             each.check_split("dev")
         sets = [] if given["no_businesses"] else list(self._businesses())
         sets += (found for each in corpora for found in self._sets(each, given["rewordings"]))
-        try:
-            file = out.open("wb") if out else None
-        except OSError as error:
-            raise InputError(f"cannot write {out}: {error.strerror}") from error
-        with file or nullcontext():
-            for name, scoring in sets:
-                cases = list(scoring)
-                score, raw = dev_sets.scores(cases)
-                self.stdout.write(f"{name}: {score:.3f} of {len(cases)}; {raw:.3f} without checks")
-                self.stdout.flush()
-                if file:
-                    lines = [{"set": name, **case._asdict()} for case in cases]
-                    file.write(msgspec.json.Encoder().encode_lines(lines))
+        if out:
+            write_output(out, lambda file: file.writelines(self._scored(sets)))
+        else:
+            list(self._scored(sets))
+
+    def _scored(self, sets: list[_Set]) -> Iterator[bytes]:
+        """Print each set's figures as soon as it is done, and yield its cases as JSON Lines."""
+        for name, scoring in sets:
+            cases = list(scoring)
+            score, raw = dev_sets.scores(cases)
+            self.stdout.write(f"{name}: {score:.3f} of {len(cases)}; {raw:.3f} without checks")
+            self.stdout.flush()
+            yield msgspec.json.Encoder().encode_lines({"set": name, **c._asdict()} for c in cases)
 
     def _pipeline(self, pack: Pack) -> Pipeline:
         system = self._system.pin().resolve()
         return assemble(system, pack, RehearsalDesk(pack), model_store(for_batches=True))
 
-    def _businesses(self) -> _Sets:
+    def _businesses(self) -> Iterator[_Set]:
         fixtures = settings.FIXTURES_DIR
         businesses = read_businesses(fixtures / "businesses/dev", fixtures / "packs")
         yield "Businesses' turns", dev_sets.written_turns(businesses, self._turns, self._pipeline)
 
-    def _sets(self, corpus: models.Corpus, reworded: Path | None) -> _Sets:
+    def _sets(self, corpus: models.Corpus, reworded: Path | None) -> Iterator[_Set]:
         rows = corpus.dialogues.filter(split="dev").order_by("pk")
         dialogues, schema = list(rows.values_list("record", flat=True)), corpus.schema
         if corpus.layout == sentences.LAYOUT:
