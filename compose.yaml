@@ -1,15 +1,32 @@
 # docker compose up --build                  on CPUs
-# docker compose --profile gpu up --build    with batch and train workers on a GPU as well
+# docker compose --profile gpu up --build    runs and trainings go to workers on a GPU
 x-portal: &portal
   build: .
   restart: unless-stopped
   init: true
+  # PyTorch's processes talk through shared memory, of which Docker gives only 64 MB.
+  shm_size: 2gb
   environment:
     DATABASE_URL: postgresql://portal:${POSTGRES_PASSWORD:?set it in .env, to letters and digits}@database/portal
     REDIS_URL: redis://broker:6379/0
-    PORTAL_URL: ${PORTAL_URL:-}
     # The port is published on loopback alone, so only the host's own proxy can reach it.
-    FORWARDED_ALLOW_IPS: 172.16.0.0/12,192.168.0.0/16
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12,192.168.0.0/16}
+    # These are passed on from the shell or from .env, where they are set.
+    PORTAL_URL:
+    PORTAL_SECRET_KEY:
+    PORTAL_METRICS_TOKEN:
+    PORTAL_RATE_LIMIT:
+    PORTAL_STORAGE:
+    PORTAL_STORAGE_DIR:
+    PORTAL_MODELS_DIR:
+    PORTAL_BACKBONES_DIR:
+    PORTAL_RUNTIME:
+    PORTAL_CORPUS_MIRROR:
+    PORTAL_MODEL_KEY:
+    OMP_NUM_THREADS:
+    HF_TOKEN:
+    AWS_ACCESS_KEY_ID:
+    AWS_SECRET_ACCESS_KEY:
   volumes: [data:/data]
   depends_on:
     database: { condition: service_healthy }
@@ -20,7 +37,7 @@ x-on-a-gpu: &on-a-gpu
   profiles: [gpu]
   build:
     context: .
-    args: { TORCH_INDEX: "https://pypi.org/simple" }
+    args: { TORCH_INDEX: "https://pypi.org/simple", PACKAGES: "gcc libc6-dev" }
   deploy:
     resources:
       reservations:
@@ -40,6 +57,7 @@ services:
   train-gpu: { <<: *on-a-gpu, command: [worker, train] }
   database:
     image: postgres:17
+    shm_size: 256mb
     restart: unless-stopped
     environment:
       POSTGRES_USER: portal

@@ -97,13 +97,14 @@ class Portal:
         if name not in self._clients:
             kind = "superuser" if name == "lead" else "user"
             made = f"User.objects.create_{kind}({name!r}, password={PASSWORD!r})"
-            headers = {
-                "Authorization": f"Bearer {self.shell(f'print(ApiToken.objects.issue({made}))')}"
-            }
-            self._clients[name] = httpx2.Client(
-                base_url=f"{self.url}/api", headers=headers, trust_env=False, timeout=120
-            )
+            self._clients[name] = self.client(self.shell(f"print(ApiToken.objects.issue({made}))"))
         return self._clients[name]
+
+    def client(self, token: str) -> httpx2.Client:
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx2.Client(
+            base_url=f"{self.url}/api", headers=headers, trust_env=False, timeout=120
+        )
 
     def serve(self) -> None:
         self._start("server", self.is_healthy, "serve", "--port", str(self.port))

@@ -22,14 +22,17 @@ def drafted(path: Path) -> Iterator[Path]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def write_output(path: Path, write: Callable[[BinaryIO], None]) -> None:
+def write_output(path: Path, write: Callable[[BinaryIO], None], mode: int = 0) -> None:
+    """Without a mode of its own, the file keeps that of the one that it replaces."""
     if path.exists() and not path.is_file():  # A pipe or a device has nothing to lose.
         with path.open("wb") as file:
             write(file)
         return
     path = path.resolve()  # A link stays a link.
     with drafted(path) as draft, draft.open("wb") as file:
-        if path.exists():
+        if mode:
+            draft.chmod(mode)
+        elif path.exists():
             shutil.copymode(path, draft)
         write(file)
         file.flush()

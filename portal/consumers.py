@@ -9,6 +9,7 @@ import msgspec
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.db import OperationalError
 from django.http import QueryDict
 from django.http.request import split_domain_port, validate_host
 from django.template.loader import render_to_string
@@ -22,6 +23,7 @@ from portal import throttle
 from portal.accounts import request_with
 from portal.cards import booking_cards
 from portal.chats import find_chat
+from portal.faults import CANNOT_SAVE, is_full_disk
 from portal.inspector import inspect_turn
 from portal.revocation import session_group, user_group, why_signed_out
 from portal.transcript import transcript
@@ -83,11 +85,16 @@ class ChatConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             incoming = _read(text_data or "")
             await in_thread(self._take, incoming)
         except InputError as error:
-            await self.send(
-                render_to_string("chat/notice.html", {"text": error, "key": incoming.key})
-            )
+            await self._refuse(incoming, str(error))
+        except OperationalError as error:
+            if not is_full_disk(error):
+                raise  # The page connects again, and sends the message again.
+            await self._refuse(incoming, CANNOT_SAVE)
         else:
             await self._show()
+
+    async def _refuse(self, incoming: Incoming, reason: str) -> None:
+        await self.send(render_to_string("chat/notice.html", {"text": reason, "key": incoming.key}))
 
     async def turn_changed(self, event: dict[str, Any]) -> None:
         if not self._has_ended and self._shown.get(event["index"]) != event["status"]:

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotFound
 from evaluation.jobs.models import BusyError
 from portal import throttle
 from portal.accounts import give_visitor_cookie
+from portal.faults import CANNOT_SAVE, is_full_disk
 
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -38,6 +39,9 @@ class Guards:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if is_full_disk(error):
+            logger.error("The disk is full: %s", error)
+            return _later(CANNOT_SAVE, 503)
         if isinstance(error, OperationalError | InterfaceError):
             logger.warning("The database is away: %s", error)
             return _later("The database is away. Please try again in a moment.", 503)

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.files.storage import storages
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from dialogue_engine.errors import InputError
 from evaluation.catalog import shelf
 from evaluation.catalog.builtins import install_builtins
 from evaluation.catalog.models import Checkpoint
@@ -19,6 +22,7 @@ _ADVISORY_LOCK = 0xD1A1
 
 
 def prepare() -> None:
+    _check_storage()
     with _one_at_a_time():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -29,6 +33,15 @@ def prepare() -> None:
         if not settings.EMBEDDED:  # Those made before there were other hosts.
             for checkpoint in Checkpoint.objects.filter(is_built_in=False):
                 shelf.put(checkpoint.folder, checkpoint.digest)
+
+
+def _check_storage() -> None:
+    """Otherwise a missing package would show only at the end of a training."""
+    try:
+        storages["default"]
+    except ImproperlyConfigured as error:
+        advice = "For S3, run: pip install 'django-storages[s3]'"
+        raise InputError(f"PORTAL_STORAGE cannot be used: {error}. {advice}") from None
 
 
 @contextmanager

@@ -48,13 +48,14 @@ CSRF_TRUSTED_ORIGINS = [PORTAL_URL] if PORTAL_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _public.scheme == "https" else 0
 if _public.scheme == "https":
-    SECURE_SSL_REDIRECT, SECURE_REDIRECT_EXEMPT = True, ["^healthz$"]
+    SECURE_SSL_REDIRECT, SECURE_REDIRECT_EXEMPT = True, ["^(healthz|readyz|metrics)$"]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 # HSTS for subdomains, and preloading, would bind hosts that are not the portal's to bind.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 if not env("PORTAL_RATE_LIMIT", "1").isdecimal():
     raise ImproperlyConfigured("PORTAL_RATE_LIMIT must be a number of messages a minute")
 RATE_LIMIT = int(env("PORTAL_RATE_LIMIT", "1200"))
+METRICS_TOKEN = env("PORTAL_METRICS_TOKEN", "")
 # A visitor's cookie, their only key to their conversations, lasts as long.
 SESSION_COOKIE_AGE = 365 * 24 * 3600
 
@@ -116,6 +117,8 @@ try:
     _storage = json.loads(env("PORTAL_STORAGE") or "null")
 except ValueError as error:
     raise ImproperlyConfigured(f"PORTAL_STORAGE must be JSON: {error}") from None
+if _storage and not (isinstance(_storage, dict) and isinstance(_storage.get("BACKEND"), str)):
+    raise ImproperlyConfigured('PORTAL_STORAGE must look like {"BACKEND": "...", "OPTIONS": {}}')
 STORAGES = {
     "default": _storage or {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},

@@ -20,7 +20,7 @@ from portal.views import (
     packs,
     runs,
 )
-from portal.views.health import healthz, status
+from portal.views.health import healthz, metrics, readyz, status
 from portal.views.studies import adjudication, corrections, design, joining, results, taking_part
 from portal.views.tables import tables
 from portal.views.training import training_page
@@ -100,6 +100,8 @@ urlpatterns = [
     path("status/", status, name="status"),
     path("api/", api.urls),
     path("healthz", healthz),
+    path("readyz", readyz),
+    path("metrics", metrics),
     path("favicon.ico", RedirectView.as_view(url="/static/icon.svg")),
     path("admin/", admin.site.urls),
 ]

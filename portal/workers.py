@@ -20,6 +20,7 @@ from evaluation.catalog.services import load_models, model_store
 from evaluation.conversations.models import Turn
 from evaluation.conversations.tasks import wake_a_worker
 from evaluation.jobs.queues import busy, depth, dispatch_stalled
+from portal.faults import FULL_DISK, is_full_disk
 from portal.models import WATCH_EVERY, Worker
 
 QUEUES = ("chat", "batch", "train")
@@ -27,10 +28,18 @@ QUEUES = ("chat", "batch", "train")
 logger = logging.getLogger(__name__)
 
 
+def route(name: str, *_: Any, **__: Any) -> dict[str, str]:
+    """While a queue has a worker with a GPU, its jobs go to such workers alone."""
+    queue: str = app.tasks[name].serves
+    on_gpus = Worker.objects.alive().filter(queue=queue, device="GPU")
+    return {"queue": f"{queue}-gpu" if queue != "chat" and on_gpus.exists() else queue}
+
+
 def _make_app() -> Celery:
     # Without Celery's Django fix-up, which would close the connection pool after every task.
     made = Celery("portal", fixups=[], set_as_current=False)
     made.config_from_object("django.conf:settings", namespace="CELERY")
+    made.conf.task_routes = (route,)
     return made
 
 
@@ -41,7 +50,8 @@ app.set_default()
 def options(queue: str) -> dict[str, Any]:
     # CUDA cannot be forked, and a model uses all the cores that it is given anyway.
     quiet = dict.fromkeys(("without_gossip", "without_mingle", "without_heartbeat"), True)
-    return {"queues": [queue], "pool_cls": "solo", "concurrency": 1, **quiet}
+    queues = [queue, f"{queue}-gpu"] if model_store().has_gpu() else [queue]
+    return {"queues": queues, "pool_cls": "solo", "concurrency": 1, **quiet}
 
 
 def load_default_models() -> None:
@@ -50,20 +60,21 @@ def load_default_models() -> None:
         load_models(system)
 
 
-def keep_watch(queue: str) -> None:
+def keep_watch(queue: str, worker: threading.Thread) -> None:
     """Report for the status page and, while idle, send again what the broker has lost."""
     name = f"{queue}@{socket.gethostname()}, process {os.getpid()}"
     device = "GPU" if model_store().has_gpu() else "CPU"
 
     def watch() -> None:
-        while True:
+        while worker.is_alive():
             try:
                 about = {"queue": queue, "device": device, "is_busy": queue in busy}
                 Worker.objects.report(name, loaded=models_in_memory(), **about)
                 if queue not in busy:
                     _send_stalled(queue)
             except Error as error:
-                logger.warning("The %s worker is waiting for: %s", queue, error)
+                cause = FULL_DISK if is_full_disk(error) else error
+                logger.warning("The %s worker is waiting: %s", queue, cause)
             finally:
                 connections.close_all()
             time.sleep(WATCH_EVERY.total_seconds())
@@ -86,5 +97,6 @@ def start_embedded() -> None:
     for queue in QUEUES:
         # Which queues to read is a setting of the app, so each worker needs an app of its own.
         worker = _make_app().WorkController(hostname=f"{queue}@embedded", **options(queue))
-        threading.Thread(target=worker.start, name=f"{queue} worker", daemon=True).start()
-        keep_watch(queue)
+        thread = threading.Thread(target=worker.start, name=f"{queue} worker", daemon=True)
+        thread.start()
+        keep_watch(queue, thread)

@@ -138,6 +138,9 @@ class Turn(Step):
                 fields=["status"], condition=models.Q(status="waiting"), name="waiting_turns"
             ),
             models.Index(
+                fields=["status"], condition=models.Q(status="failed"), name="failed_turns"
+            ),
+            models.Index(
                 fields=["answered"], condition=models.Q(answered__isnull=False), name="chat_turns"
             ),
             models.Index(

@@ -22,13 +22,13 @@ _side = ThreadPoolExecutor(8, "slow chats")
 logger = logging.getLogger(__name__)
 
 
-@shared_task(base=DatabaseTask, queue="chat")  # type: ignore[untyped-decorator]
+@shared_task(base=DatabaseTask, serves="chat")  # type: ignore[untyped-decorator]
 def answer_turns() -> None:
     """It takes no id: the first task to arrive answers all that are waiting, as one batch."""
     answer_waiting(Turn.objects.all(), _answer_aside)
 
 
-@shared_task(base=DatabaseTask, queue="chat")  # type: ignore[untyped-decorator]
+@shared_task(base=DatabaseTask, serves="chat")  # type: ignore[untyped-decorator]
 def grow_branch(branch_id: int) -> None:
     _aside(lambda: branches.grow(branch_id))
 

@@ -25,17 +25,19 @@ busy: set[str] = set()
 class DatabaseTask(Task):  # type: ignore[misc]
     """Waits for a database that is away, and gives its connection back when it is done."""
 
+    # The kind of worker that it is for: chat, batch or train.
+    serves: str
     autoretry_for = (OperationalError, InterfaceError)
     retry_backoff = True
     retry_backoff_max = 15
     max_retries = 40
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        busy.add(self.queue)
+        busy.add(self.serves)
         try:
             return self.run(*args, **kwargs)
         finally:
-            busy.discard(self.queue)
+            busy.discard(self.serves)
             close_old_connections()
 
 
@@ -47,7 +49,7 @@ def _do_step(kind: str, job_id: int, step_id: int) -> None:
 
 # Acknowledged at once, as a step can outlast any broker's patience. The database remembers it.
 _TASKS = {
-    queue: shared_task(name=f"{queue}_step", base=DatabaseTask, queue=queue, acks_late=False)(
+    queue: shared_task(name=f"{queue}_step", base=DatabaseTask, serves=queue, acks_late=False)(
         _do_step
     )
     for queue in ("batch", "train")
@@ -80,6 +82,10 @@ def dispatch_stalled(queue: str) -> None:
     for job in _jobs_of(queue, created__lt=timezone.now() - LEASE):
         if not job.is_attended():
             dispatch(job)
+
+
+def job_models() -> list[type[Job]]:
+    return [kind.model for kind in _kinds.values()]
 
 
 def depth(queue: str) -> int:

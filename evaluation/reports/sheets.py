@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 import msgspec
@@ -10,12 +11,11 @@ import msgspec
 from dialogue_engine.dialogue import Turn
 from evaluation.reports.reading import current_report, exported_turns
 from evaluation.reports.report import Report
+from evaluation.reports.workbook import Cells, write_book
 from evaluation.runs.models import Run
 
-Cells = Sequence[str | int | float | bool | None]
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_SHEET_ROWS = 1_000_000
+# A spreadsheet skips blanks before a formula's sign, and in some languages takes its wide form.
+_FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\u200b\ufeff]*[-=+@\uff0d\uff1d\uff0b\uff20]")
 
 
 def figure_rows(report: Report) -> Iterator[Cells]:
@@ -59,27 +59,6 @@ def write_xlsx(run: Run, file: BinaryIO) -> None:
     write_book({"Figures": figure_rows(current_report(run)), "Turns": turn_rows(run)}, file)
 
 
-def write_book(sheets: dict[str, Iterator[Cells]], file: BinaryIO) -> None:
-    import xlsxwriter
-
-    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(file, options) as book:
-        bold = book.add_format({"bold": True})
-        for title, rows in sheets.items():
-            header = next(rows)
-            for number, cells in enumerate(rows):
-                page, line = divmod(number, _SHEET_ROWS)
-                if not line:
-                    sheet = book.add_worksheet(f"{title} {page + 1}" if page else title)
-                    sheet.set_column(0, len(header) - 1, 22)
-                    sheet.freeze_panes(1, 0)
-                    sheet.write_row(0, 0, header, bold)
-                for column, cell in enumerate(cells):
-                    # write() would still take "{=...}" for a formula.
-                    write = sheet.write_string if isinstance(cell, str) else sheet.write
-                    write(line + 1, column, cell)
-
-
 def write_rows(rows: Iterable[Cells], file: BinaryIO) -> None:
     # The byte order mark makes Excel read UTF-8.
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")
@@ -88,7 +67,7 @@ def write_rows(rows: Iterable[Cells], file: BinaryIO) -> None:
 
 
 def _as_text(cell: object) -> object:
-    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+    is_formula = isinstance(cell, str) and _FORMULA.match(cell)
     return f"'{cell}" if is_formula else cell
 
 

@@ -1,6 +1,7 @@
 """Batch runs: planning one, and working through its chunks."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from random import Random
 from typing import cast
 
@@ -10,6 +11,7 @@ from django.db.models import F
 from django.utils import timezone
 from tqdm import tqdm
 
+from dialogue_engine.backends.runtime import ModelStore, Runtime
 from dialogue_engine.backends.waiting import watching
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs.booking import RehearsalDesk
@@ -93,8 +95,7 @@ def work_through(run: Run) -> Run:
 
 
 def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
-    run, models = chunk.run, model_store(for_batches=True)
-    run.advance(origin=models.runtime_name())
+    run, models = chunk.run, _models_for(chunk.run)
     pack = working_pack(run.corpus, run.pack, run.created)
     pipeline = assemble(run.pin.resolve(same_weights=True), pack, RehearsalDesk(pack), models)
     unstored = Chunk.objects.filter(pk=chunk.pk, is_stored=False)
@@ -116,6 +117,15 @@ def _predict(chunk: Chunk, advanced: Callable[[int], object]) -> None:
         if made and unstored.update(is_stored=True, turns_done=turns):
             CorpusDialogue.objects.bulk_create(each.gold for each in made if each.gold.pk is None)
             store(run, made)
+
+
+def _models_for(run: Run) -> ModelStore:
+    """A run keeps to the runtime of the worker that began it, as the two differ in rounding."""
+    models, row = model_store(for_batches=True), Run.objects.filter(pk=run.pk)
+    row.filter(origin="").update(origin=models.runtime_name())
+    run.refresh_from_db(fields=["origin"])
+    is_usual = run.origin == models.runtime_name()
+    return models if is_usual else replace(models, runtime=cast(Runtime, run.origin))
 
 
 def _replayed(chunk: Chunk, pipeline: Pipeline, after_step: Callable[[int], bool]) -> list[Stored]:

@@ -9,6 +9,7 @@ from django.conf import settings
 
 from evaluation.reports import latex, page, sheets, tables
 from evaluation.reports.formats import FORMATS, Format
+from evaluation.reports.workbook import Cells, write_book
 from evaluation.studies import rows
 from evaluation.studies.methods import methods_paragraph
 from evaluation.studies.models import Study
@@ -38,7 +39,7 @@ class _Results:
             "methods": methods_paragraph(self.ratings, self.tables),
         }
 
-    def figure_rows(self) -> Iterator[sheets.Cells]:
+    def figure_rows(self) -> Iterator[Cells]:
         yield from tables.long_rows(self.tables)
         yield from (("design", name, None, value) for name, value in self.design.items())
 
@@ -75,7 +76,7 @@ def _write_xlsx(study: Study, file: BinaryIO) -> None:
         "Answers": rows.answer_rows(study),
         "Items": rows.item_rows(results.ratings),
     }
-    sheets.write_book(book, file)
+    write_book(book, file)
 
 
 def _write_methods(study: Study, file: BinaryIO) -> None:
@@ -90,7 +91,7 @@ def _like(ending: str, write: Callable[[Study, BinaryIO], None], title: str = ""
     return Format(title or FORMATS[ending].title, FORMATS[ending].content_type, write)
 
 
-def _csv(rows_of: Callable[[Study], Iterator[sheets.Cells]], title: str = "") -> Format[Study]:
+def _csv(rows_of: Callable[[Study], Iterator[Cells]], title: str = "") -> Format[Study]:
     return _like("csv", lambda study, file: sheets.write_rows(rows_of(study), file), title)
 
 

@@ -9,7 +9,8 @@ from django.db.models import Prefetch
 from evaluation.annotation.models import Judgement
 from evaluation.annotation.questions import Question, Value
 from evaluation.conversations.models import Turn
-from evaluation.reports.sheets import Cells, as_json
+from evaluation.reports.sheets import as_json
+from evaluation.reports.workbook import Cells
 from evaluation.studies.checks import passes
 from evaluation.studies.models import Assignment, Item, Study
 from evaluation.studies.ratings import Ratings

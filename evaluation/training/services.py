@@ -1,8 +1,6 @@
 """Planning a training, starting its processes, and resuming it."""
 
-import os
 import socket
-import subprocess
 import sys
 
 from dialogue_engine.backends.checkpoint import CARD
@@ -10,6 +8,7 @@ from dialogue_engine.errors import InputError
 from dialogue_engine.methods.registry import METHODS
 from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.catalog.services import check_new_name, checkpoint_home
+from evaluation.jobs.children import start_command
 from evaluation.jobs.queues import dispatch, register
 from evaluation.runs.models import Run
 from evaluation.training.models import Training
@@ -86,7 +85,6 @@ def plan_training(name: str, options: Options, is_queued: bool = False) -> Train
 def run_apart(training: Training) -> None:
     """Train in processes of its own, which free all their memory when they end."""
     launcher = []
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     if training.options.processes > 1:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             meeting = ["--master-addr=127.0.0.1", f"--master-port={probe.getsockname()[1]}"]
@@ -96,11 +94,10 @@ def run_apart(training: Training) -> None:
             f"--nproc-per-node={training.options.processes}",
             *meeting,
         ]
-        if sys.platform == "linux":
-            environment.setdefault("GLOO_SOCKET_IFNAME", "lo")
-    command = [sys.executable, *launcher, "-m", "django", "train_job", str(training.pk)]
-    if status := subprocess.run(command, env=environment).returncode:
-        training.fail(f"The training process ended with status {status}.")
+    loopback = {"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {}
+    with start_command(["train_job", str(training.pk)], launcher, loopback) as process:
+        if status := process.wait():
+            training.fail(f"The training process ended with status {status}.")
 
 
 def resume(training: Training) -> None:

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html_join
@@ -18,6 +19,7 @@ from evaluation.catalog.models import (
     System,
 )
 from evaluation.catalog.models.systems import STAGES
+from evaluation.runs.models import Run
 from portal.admin.base import (
     ModelAdmin,
     ModelForm,
@@ -69,8 +71,13 @@ class CorpusAdmin(OneActionAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would list every dialogue."""
-        runs = [f"Run {run}" for corpus in objs for run in corpus.run_set.for_listing()]
-        return [str(corpus) for corpus in objs], {"corpora": len(objs)}, set(), runs
+        corpora = list(objs)
+        runs = Run.objects.filter(Q(corpus__in=corpora) | Q(wording__in=corpora)).for_listing()
+        protected = [f"Run {run}" for run in runs]
+        for corpus in corpora:
+            if not self.has_delete_permission(request, corpus):
+                protected.append(f"The corpus {corpus}, which is built in")
+        return list(map(str, corpora)), {"corpora": len(corpora)}, set(), protected
 
 
 class CheckpointImport(ModelForm):

@@ -8,6 +8,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
 from dialogue_engine.errors import InputError
+from evaluation.jobs.children import end_with_parent
+from portal.faults import is_full_disk
 from portal.preparation import prepare
 
 
@@ -27,14 +29,20 @@ class PortalCommand(BaseCommand):
         return parser
 
     def execute(self, *args: Any, **options: Any) -> str | None:
+        end_with_parent()
         try:
-            try:
-                prepare()
-            except OperationalError as error:
-                raise InputError(f"cannot use the database: {error}") from error
+            prepare()
             return super().execute(*args, **options)
         except InputError as error:
             raise CommandError(" ".join(str(error).split())) from error
+        except (OSError, OperationalError) as error:
+            if is_full_disk(error):
+                raise CommandError("the disk is full; make room, and run this again") from error
+            if isinstance(error, OSError):
+                raise
+            raise CommandError(
+                f"cannot use the database: {' '.join(str(error).split())}"
+            ) from error
         except KeyboardInterrupt:
             sys.exit(130)
 

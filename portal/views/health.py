@@ -1,55 +1,50 @@
+"""How the portal is doing: for a supervisor, a load balancer, Prometheus and a researcher."""
+
 from statistics import median
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, connection
-from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from redis import Redis, RedisError
+from django.utils.crypto import constant_time_compare
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from evaluation.conversations.models import Turn
+from portal import monitoring
 from portal.accounts import researcher_required
-from portal.models import Worker
-from portal.workers import waiting_in
+from portal.faults import what_is_away
+from portal.models import ApiToken, Worker
 
-_RECENT_TURNS = 200
-_UNITS = {"chat": "messages", "batch": "chunks", "train": "trainings"}
+_UNITS = {"chat": "messages", "batch": "steps", "train": "trainings"}
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
     """The server listens for requests only once its own models are loaded."""
-    away = _what_is_away()
-    return HttpResponse(away or "ok", "text/plain", status=503 if away else 200)
+    return _verdict(what_is_away())
+
+
+def readyz(request: HttpRequest) -> HttpResponse:
+    return _verdict("\n".join(monitoring.faults()))
+
+
+def metrics(request: HttpRequest) -> HttpResponse:
+    token = request.headers.get("Authorization", "").partition(" ")[2]
+    is_scraper = token and constant_time_compare(token, settings.METRICS_TOKEN)
+    if not (is_scraper or getattr(ApiToken.objects.user_of(token), "is_staff", False)):
+        return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})
+    return HttpResponse(generate_latest(monitoring.PortalCollector()), CONTENT_TYPE_LATEST)
 
 
 @researcher_required
 def status(request: HttpRequest) -> HttpResponse:
-    workers = list(Worker.objects.alive().order_by("name"))
-    recent = Turn.objects.filter(answered__isnull=False).order_by("-answered")[:_RECENT_TURNS]
-    taken = recent.values_list(F("answered") - F("queued"), flat=True)
-    times = sorted(1000 * each.total_seconds() for each in taken)
+    times = [1000 * seconds for seconds in monitoring.reply_times()]
     context = {
-        "away": _what_is_away(),
+        "faults": monitoring.faults(),
         "is_embedded": settings.EMBEDDED,
-        "workers": workers,
-        "queues": [
-            (name, unit, waiting_in(name), sum(worker.queue == name for worker in workers))
-            for name, unit in _UNITS.items()
-        ],
+        "workers": Worker.objects.alive().order_by("name"),
+        "queues": [(load, _UNITS[load.queue]) for load in monitoring.loads()],
         "latency": times and (len(times), median(times), times[int(0.95 * len(times))]),
     }
     return render(request, "status.html", context)
 
 
-def _what_is_away() -> str:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-        if settings.REDIS_URL:
-            with Redis.from_url(settings.REDIS_URL, socket_timeout=2) as redis:
-                redis.ping()
-    except (DatabaseError, InterfaceError):
-        return "the database is away"
-    except RedisError:
-        return "the broker is away"
-    return ""
+def _verdict(fault: str) -> HttpResponse:
+    return HttpResponse(fault or "ok", "text/plain", status=503 if fault else 200)

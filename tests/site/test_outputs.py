@@ -1,15 +1,24 @@
 """What is imported is stored whole, and what is exported is written whole or not at all."""
 
+import csv
 import errno
+import io
 import shutil
 
+import openpyxl
 import pytest
+from django.urls import reverse
 
 from dialogue_engine.backends.checkpoint import Card, write_card
 from dialogue_engine.errors import InputError
+from evaluation.catalog.models import Corpus
 from evaluation.catalog.outside import add_outside_checkpoint, store_pointed_models
 from evaluation.catalog.services import checkpoint_home, model_store, register_checkpoint
 from evaluation.outputs import write_output
+from evaluation.reports.sheets import write_rows
+from evaluation.reports.workbook import write_book
+from evaluation.runs.models import Run
+from tests import samples
 
 
 def fill_the_disk(file):
@@ -45,3 +54,30 @@ def test_a_model_that_was_only_pointed_to_is_copied_in(tiny_backbone):
     store_pointed_models()
     assert (folder / "model.safetensors").is_file()
     assert register_checkpoint("pointer", folder).digest == digest
+
+
+@pytest.mark.parametrize("text", ["=1+1", "\n=1+1", " \u00a0@x", "\r\n-1", "\uff1d1", "\tx"])
+def test_no_text_in_a_csv_file_can_be_a_formula(text):
+    write_rows([(text, "a=b", -1)], file := io.BytesIO())
+    lines = io.StringIO(file.getvalue().decode("utf-8-sig"), newline="")
+    assert list(csv.reader(lines)) == [[f"'{text}", "a=b", "-1"]]
+
+
+@pytest.mark.parametrize("text", ["ab" * 20_000, "\N{CACTUS}" * 20_000], ids=["plain", "emoji"])
+def test_a_text_too_long_for_excel_goes_on_in_another_sheet(text):
+    write_book({"Turns": iter([("said",), (text,), ("x" * 32_767,)])}, file := io.BytesIO())
+    book = openpyxl.load_workbook(file)
+    start, _, note = book["Turns"]["A2"].value.partition(" [")
+    rests = list(book["Long cells"].values)[1:]
+    assert "continued" in note and {row[:3] for row in rests} == {("Turns", 2, "said")}
+    assert start + "".join(row[3] for row in rests) == text
+    assert len(book["Turns"]["A3"].value) == 32_767
+
+
+def test_neither_the_built_in_corpus_nor_a_borrowed_one_can_be_deleted(researcher, run, imported):
+    borrowed = imported(samples.sgd)
+    Run.objects.update(wording=borrowed)
+    for corpus in (Corpus.named("town"), borrowed):
+        selected = {"action": "delete_selected", "_selected_action": corpus.pk, "post": "yes"}
+        page = researcher.post(reverse("admin:catalog_corpus_changelist"), selected)
+        assert "protected" in page.text and Corpus.objects.filter(pk=corpus.pk).exists()

@@ -100,3 +100,14 @@ def stored_portal(request, tmp_path):
     (tmp_path / "data/portal.sqlite3").write_bytes(lzma.decompress(stored))
     yield old
     old.stop()
+
+
+@pytest.fixture
+def services():
+    """The variables of an empty PostgreSQL and a Redis."""
+    with ExitStack() as stack:
+        database, broker = servers.PostgreSQL(), servers.Redis()
+        for service in (database, broker):
+            service.start()
+            stack.callback(service.kill)
+        yield {"DATABASE_URL": database.url, "REDIS_URL": broker.url}

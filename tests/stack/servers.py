@@ -1,4 +1,4 @@
-"""A PostgreSQL and a Redis of the tests' own, on free loopback ports."""
+"""A PostgreSQL, a Redis and a Caddy of the tests' own, on free loopback ports."""
 
 import os
 import shutil
@@ -54,12 +54,40 @@ class Redis:
     def start(self):
         command = [self._program, "--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        wait_until(self._is_listening, lambda: "Redis did not start", 20)
+        wait_until(lambda: is_listening(self._port), lambda: "Redis did not start", 20)
 
     def kill(self):
         self._process.kill()
         self._process.wait()
 
-    def _is_listening(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self._port)) == 0
+
+class Caddy:
+    """It serves TLS under an authority of its own, which it installs nowhere."""
+
+    def __init__(self, folder, upstream):
+        self._program, self._folder, self._port = program("caddy"), folder, free_port()
+        self.url = f"https://localhost:{self._port}"
+        self.authority = folder / "caddy/pki/authorities/local/root.crt"
+        options = ("admin off", "skip_install_trust", "auto_https disable_redirects")
+        site = ("bind 127.0.0.1", "tls internal", f"reverse_proxy 127.0.0.1:{upstream}")
+        (folder / "Caddyfile").write_text(
+            "\n".join(("{", *options, "}", f"{self.url} {{", *site, "}"))
+        )
+
+    def start(self):
+        homes = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(self._folder))
+        self._process = subprocess.Popen([self._program, "run"], cwd=self._folder, env=homes)
+        wait_until(
+            lambda: is_listening(self._port) and any(self._folder.rglob("localhost.crt")),
+            lambda: "Caddy did not start",
+            30,
+        )
+
+    def kill(self):
+        self._process.kill()
+        self._process.wait()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -13,6 +13,9 @@ from portal.management.base import PortalCommand
 
 # A message may have 1,000 characters; this is room for a longer one to be refused politely.
 _LARGEST_SOCKET_MESSAGE = 256 * 1024
+# Longer than a proxy keeps an idle connection (Caddy 2 minutes, nginx 1). If this side closed it
+# first, a request that was just being sent on it would get a 502.
+_KEEP_ALIVE_SECONDS = 130
 
 
 class Command(PortalCommand):
@@ -53,6 +56,7 @@ class Command(PortalCommand):
             access_log=False,
             server_header=False,
             ws_max_size=_LARGEST_SOCKET_MESSAGE,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=5,
         )
         uvicorn.Server(config).run([listener])

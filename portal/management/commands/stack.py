@@ -1,4 +1,3 @@
-import os
 import signal
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from django.conf import settings
 from django.db import connections
 
 from dialogue_engine.errors import InputError
+from evaluation.jobs.children import start_command
 from portal.management.base import PortalCommand, positive
 
 # A process that ends sooner than this is misconfigured, and starting it again would not help.
@@ -50,9 +50,7 @@ class Command(PortalCommand):
 
 
 def _start(command: list[str]) -> tuple[subprocess.Popen[bytes], float]:
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    process = subprocess.Popen([sys.executable, "-m", "django", *command], env=environment)
-    return process, time.monotonic()
+    return start_command(command), time.monotonic()
 
 
 def _stop(processes: list[subprocess.Popen[bytes]]) -> None:

@@ -1,4 +1,5 @@
 import socket
+import threading
 from argparse import ArgumentParser
 from typing import Any
 
@@ -23,7 +24,7 @@ class Command(PortalCommand):
 
         if queue == "chat":
             workers.load_default_models()
-        workers.keep_watch(queue)
+        workers.keep_watch(queue, threading.current_thread())
         print(f"The {queue} worker is ready.", flush=True)
         name = f"{queue}@{socket.gethostname()}"
         workers.app.Worker(
