@@ -13,6 +13,7 @@ from pathlib import Path
 from benchmarks import calls, chat, pages, runtimes
 from benchmarks.commands import cost, multiplied
 from benchmarks.harness import Portal, Rows
+from benchmarks.servers import Services
 from dialogue_engine.corpora import read_corpus
 
 _DEV = "multiwoz24-dev100"
@@ -71,6 +72,24 @@ def load(portal: Portal) -> Rows:
         yield from chat.during_a_run(portal)
 
 
+def production(folder: Path, shared: dict[str, str]) -> Rows:
+    """The same chats and pages, on PostgreSQL and Redis with separate workers."""
+    with Services().running() as services:
+        portal = Portal(folder, shared | services.variables)
+        portal.folder.mkdir()
+        with portal.serving():
+            for queue in ("chat", "batch"):
+                portal.work(queue)
+            yield from chat.latency(portal)
+            yield from chat.under_load(portal)
+            yield from chat.during_a_run(portal)
+    for turns in pages.SIZES:
+        with Services().running() as services:
+            portal = Portal(folder / str(turns), shared | services.variables)
+            for what, seconds in pages.times(portal, turns):
+                yield f"{what}, at {turns:,} turns", f"{1000 * seconds:,.0f} ms"
+
+
 def loop(portal: Portal, dev: str) -> Rows:
     yield (
         "A wording, corrected in 30 turns",
@@ -95,6 +114,7 @@ def main() -> None:
         "runtimes": lambda: runtimes.measure(new_portal("runtimes"), dev),
         "scoring": lambda: scoring(new_portal("scoring"), data) if data else iter(()),
         "pages": lambda: pages.measure(folder, shared),
+        "production": lambda: production(folder / "production", shared),
         "loop": lambda: loop(new_portal("loop"), dev),
         "calls": lambda: calls.measure(new_portal("calls")),
     }

@@ -15,7 +15,7 @@ from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.packs.loading import read_pack
 from dialogue_engine.users.synthetic import synthetic_dialogues
 
-_SOCKETS, _SENDERS, _EVERY_SECONDS, _ROUNDS = 500, 50, 5, 8
+_SOCKETS, _SENDERS, _EVERY_SECONDS, _ROUNDS = 2000, 50, 5, 8
 
 
 def scripts(count: int) -> list[Dialogue]:
@@ -29,6 +29,13 @@ def turns(portal: Portal, dialogues: Sequence[Dialogue]) -> Iterator[tuple[float
             chat.recv()
             for turn in dialogue.turns:
                 yield _timed(chat, turn.utterance)
+
+
+def latency(portal: Portal) -> Rows:
+    times, trackers = zip(*turns(portal, scripts(25)), strict=True)
+    own = statistics.median(whole - part for whole, part in zip(times, trackers, strict=True))
+    yield f"Chat turn through the WebSocket, {len(times)} turns", spread(times)
+    yield "Of which outside the tracker", f"median {own:.0f} ms"
 
 
 def spread(times: Sequence[float]) -> str:

@@ -12,7 +12,7 @@ import httpx2
 from benchmarks.commands import cost
 from benchmarks.harness import PASSWORD, Portal, Rows
 
-_SIZES = 10_000, 1_000_000
+SIZES = 10_000, 1_000_000
 _SAVES = 150
 _PAGES = """
 / /tables/ /annotate/ /annotate/chats/ /annotate/run-1/ /turns/9/ /turns/9/correct/ /status/
@@ -23,13 +23,15 @@ _PAGES = """
 /studies/1/corrections/ /admin/ /admin/conversations/chat/ /admin/conversations/booking/
 /admin/annotation/judgement/ /admin/runs/run/ /admin/catalog/corpus/
 /api/docs /api/runs /api/runs/1 /api/runs/1/report /api/judgements /api/studies
-/api/studies/1/report
+/api/studies/1/report /studies/new/conversation/ /studies/new/arena/ /studies/new/review/like/1/
+/studies/precision/?margin=5&sample=100 /studies/chats-and-queues/ /annotate/unsure-run-1/
+/metrics /runs/1/conversations/ /runs/1/conversations/?q=thai /runs/1/judges/
 """.split()
 _DOWNLOADS = "/runs/1/report.jsonl /runs/1/report.xlsx /studies/1/report.answers.csv".split()
 
 
 def measure(folder: Path, shared: dict[str, str]) -> Rows:
-    small, large = (dict(_times(Portal(folder / str(n), shared), n)) for n in _SIZES)
+    small, large = (dict(times(Portal(folder / str(n), shared), n)) for n in SIZES)
     for what in small:
         yield (
             what,
@@ -37,10 +39,12 @@ def measure(folder: Path, shared: dict[str, str]) -> Rows:
         )
 
 
-def _times(portal: Portal, turns: int) -> Iterator[tuple[str, float]]:
+def times(portal: Portal, turns: int) -> Iterator[tuple[str, float]]:
     portal.folder.mkdir()
     headers = portal.api().headers
     portal.shell(f"from benchmarks.filling import fill; fill({turns})")
+    if "DATABASE_URL" in portal.environment:  # As PostgreSQL would by itself, within a minute
+        portal.shell("import django.db; django.db.connection.cursor().execute('ANALYZE')")
     with portal.serving():
         about = {"follow_redirects": True, "trust_env": False, "timeout": 600}
         browser = httpx2.Client(base_url=portal.url, headers=headers, **about)  # type: ignore[arg-type]
@@ -56,14 +60,14 @@ def _times(portal: Portal, turns: int) -> Iterator[tuple[str, float]]:
 def _saving(browser: httpx2.Client) -> float:
     """From posting an item's answers to holding the next item's page."""
     link = re.findall(r"/join/\w+/", browser.get("/studies/1/").text)[0]
-    page, times = _post(browser, browser.get(link)), []
+    page, taken = _post(browser, browser.get(link)), []
     for _ in range(_SAVES):
         before, started = page.url, time.perf_counter()
-        page = _post(browser, page, visit="0", opened="0", q0="4")
-        times.append(time.perf_counter() - started)
+        page = _post(browser, page, visit="0", q1="4")
+        taken.append(time.perf_counter() - started)
         if page.url == before:
             raise RuntimeError("the answers were not saved")
-    return statistics.quantiles(times, n=20)[-1]
+    return statistics.quantiles(taken, n=20)[-1]
 
 
 def _post(browser: httpx2.Client, page: httpx2.Response, **data: str) -> httpx2.Response:

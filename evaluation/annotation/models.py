@@ -74,14 +74,16 @@ class Judgement(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, "judgements", null=True)
 
     # A person here, or else the name of a rater elsewhere or of a model.
-    author = models.ForeignKey(Person, models.PROTECT, "judgements", null=True)
+    author = models.ForeignKey(Person, models.PROTECT, "judgements", null=True, db_index=False)
     rater = models.CharField(max_length=200, blank=True)
     # A model's answers are never pooled with people's.
     is_model = models.BooleanField("model-labelled", default=False)
 
     # Without a turn, it is of the whole conversation. In a pair, the rival is the second, at the
     # same turn. All three are empty once a studied chat has been deleted.
-    conversation = models.ForeignKey(Conversation, kept_in_a_study, "judgements", null=True)
+    conversation = models.ForeignKey(
+        Conversation, kept_in_a_study, "judgements", null=True, db_index=False
+    )
     turn = models.ForeignKey(Turn, kept_in_a_study, "judgements", null=True)
     rival = models.ForeignKey(Conversation, kept_in_a_study, "rival_judgements", null=True)
     # Whether the rival was shown first. The answers are stored as if it had not been.
@@ -101,6 +103,10 @@ class Judgement(models.Model):
                 condition=models.Q(source__in=IN_PASSING),
                 name="once_in_passing",
             ),
+        )
+        indexes = (
+            models.Index(fields=["author", "turn"], name="judged_turns"),
+            models.Index(fields=["conversation", "author"], name="judged_conversations"),
         )
 
     def __str__(self) -> str:

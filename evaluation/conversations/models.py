@@ -56,6 +56,10 @@ class Conversation(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["run", "gold"], name="once_in_a_run"),)
+        indexes = (
+            models.Index(fields=["run", "id"], name="conversations_in_order"),
+            models.Index(fields=["id"], condition=models.Q(in_study=True), name="chats_in_studies"),
+        )
 
     def __str__(self) -> str:
         return f"dialogue {self.pk} of run {self.run_id}" if self.run_id else f"chat {self.pk}"

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from statistics import fmean
 
 from evaluation.metrics.bootstrap import Figure
 from evaluation.metrics.intervals import mean_of
@@ -22,7 +21,11 @@ def human_figures(verdicts: Iterable[Verdict]) -> dict[str, Figure]:
             if value is not None:
                 answers[name][dialogue, turn].append(value)
     figures = {
-        name: mean_of(list(map(fmean, turns.values())), [d for d, _ in turns], *_SPANS[name])
+        name: mean_of(
+            [sum(given) / len(given) for given in turns.values()],
+            [d for d, _ in turns],
+            *_SPANS[name],
+        )
         for name, turns in answers.items()
     }
     return {name: each for name, each in figures.items() if each}

@@ -20,7 +20,7 @@ from evaluation.conversations.models import Conversation, Turn
 from evaluation.studies.erasure import corpus_key
 from evaluation.studies.models import Study, Version
 from evaluation.studies.queue import lock
-from evaluation.studies.ratings import Ratings
+from evaluation.studies.ratings import ratings_of
 
 # By conversation, and then by the turn's index.
 Edits = dict[int, dict[int, Answers]]
@@ -28,7 +28,7 @@ Edits = dict[int, dict[int, Answers]]
 
 def settled_corrections(study: Study) -> tuple[Edits, int]:
     """Return the corrections that can be trained on, and how many more are of a test split."""
-    settled = {item.number: item.correction(study.overlap) for item in Ratings(study).judged}
+    settled = ratings_of(study).corrections
     edits: Edits = defaultdict(dict)
     rows = study.items.exclude(turn=None).values_list("number", "conversation", "turn__index")
     for number, conversation, index in rows:

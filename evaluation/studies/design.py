@@ -124,13 +124,13 @@ def _review(study: Study, plan: Plan, random: Random) -> Drawn:
             for score, metric in OVER_THE_RUN.items()
             if metric in figures
         }
-    places = sampling.places_of(source.turns)
+    places = sampling.places_of(source.all_turns())
     return Drawn(study, _items(study, random.sample(places, len(places)), plan, random), runs)
 
 
 def _conversations(study: Study, plan: Plan, random: Random) -> Drawn:
     source, runs = _source(study, plan)
-    found = sorted(source.turns.values_list("conversation", flat=True).distinct())
+    found = sorted(source.all_turns().values_list("conversation", flat=True).distinct())
     if not found:
         raise InputError("That source has no turns to draw from.")
     chosen = random.sample(found, min(plan.sample, len(found)))
@@ -144,7 +144,7 @@ def _pairwise(study: Study, plan: Plan, random: Random) -> Drawn:
     within = _source(study, plan)[0] if plan.source else None
     study.source = " against ".join(map(str, runs)) + (f", in {within.title}" if within else "")
     study.parts = list(plan.parts)
-    places = sampling.shared_places(runs, within.turns if within else None, random)
+    places = sampling.shared_places(runs, within.all_turns() if within else None, random)
     items = _items(study, places, plan, random)
     for part in plan.parts:
         if all(getattr(item.outputs[0], part) is None for item in items):

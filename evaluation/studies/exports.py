@@ -15,13 +15,13 @@ from evaluation.studies.methods import methods_paragraph
 from evaluation.studies.models import Study
 from evaluation.studies.plans import plan_of
 from evaluation.studies.quality import quality_tables
-from evaluation.studies.ratings import Ratings
+from evaluation.studies.ratings import ratings_of
 from evaluation.studies.results import result_tables
 
 
 class _Results:
     def __init__(self, study: Study) -> None:
-        self.study, self.ratings = study, Ratings(study)
+        self.study, self.ratings = study, ratings_of(study)
         self.tables = tables.shown([*result_tables(self.ratings), *quality_tables(self.ratings)])
 
     @cached_property
@@ -103,7 +103,7 @@ STUDY_FORMATS = {
     "tex": _like("tex", _write_latex, "Tables (LaTeX)"),
     "jsonl": _like("jsonl", _write_jsonl, "Every answer (JSON Lines)"),
     "answers.csv": _csv(rows.answer_rows, "Every answer (CSV)"),
-    "items.csv": _csv(lambda study: rows.item_rows(Ratings(study)), "Every item (CSV)"),
+    "items.csv": _csv(lambda study: rows.item_rows(ratings_of(study)), "Every item (CSV)"),
     "methods.txt": Format("Methods paragraph (text)", "text/plain; charset=utf-8", _write_methods),
     "design.yaml": Format("Design (YAML)", "application/yaml", _write_plan),
     "participants.csv": _csv(rows.participant_rows, "Who to pay, with names and ids (CSV)"),

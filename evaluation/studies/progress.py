@@ -32,22 +32,23 @@ def with_progress(studies: QuerySet[Study]) -> QuerySet[Study]:
     """Give each study its `people`, the answers `given` that count, and the places `wanted`.
 
     A `surplus` of those answers comes of including someone again after others took their places.
-    The rest have `filled` a place.
     """
     counted = Assignment.objects.filter(status=Status.DONE, participant__is_excluded=False)
-    given = counted.filter(participant__study=OuterRef("pk"), item__is_check=False)
+    items = Item.objects.filter(study=OuterRef("pk"), is_check=False)
+    # These start from the few items that are special, and not from every answer.
+    few = Item.objects.filter(study=OuterRef(OuterRef("pk")))
+    crowded = few.filter(Q(places__lt=0) | Q(is_erased=True), is_check=False)
     earlier = _count(counted.filter(item=OuterRef("item"), pk__lt=OuterRef("pk")))
-    crowded = given.filter(Q(item__places__lt=0) | Q(item__is_erased=True)).alias(earlier=earlier)
-    surplus = crowded.filter(earlier__gte=F("participant__study__overlap"))
-    items = Item.objects.filter(study=OuterRef("pk"), is_check=False, is_erased=False)
+    ranked = counted.filter(item__in=crowded).alias(earlier=earlier)
     # An erased item wants no more answers than it has.
-    of_erased = crowded.filter(item__is_erased=True, earlier__lt=F("participant__study__overlap"))
+    of_erased = ranked.filter(item__is_erased=True, earlier__lt=OuterRef("overlap"))
     return studies.annotate(
         people=_count(Participant.objects.filter(study=OuterRef("pk"), withdrawn=None)),
-        given=_count(given),
-        surplus=_count(surplus),
-        wanted=_count(items) * F("overlap") + _count(of_erased),
-    ).annotate(filled=F("given") - F("surplus"))
+        given=_count(counted.filter(participant__study=OuterRef("pk")))
+        - _count(counted.filter(item__in=few.filter(is_check=True))),
+        surplus=_count(ranked.filter(earlier__gte=OuterRef("overlap"))),
+        wanted=_count(items.filter(is_erased=False)) * F("overlap") + _count(of_erased),
+    )
 
 
 def left_out(study: Study) -> LeftOut:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from functools import lru_cache
 from itertools import combinations
 from statistics import median
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from evaluation.metrics.agreement import Level, alpha_of_patterns, cohens_kappa,
 from evaluation.reports.tables import Cell, Table, number
 from evaluation.studies.checks import passes
 from evaluation.studies.models import Participant
-from evaluation.studies.ratings import Ratings, options_in
+from evaluation.studies.ratings import KEPT, Ratings, options_in
 
 # What an annotator holds to be right of a turn, by slot or by act. None if they have not said.
 Labels = Callable[[Turn, Answers | None], dict[str, Hashable]]
@@ -29,6 +30,7 @@ class Record(NamedTuple):
     passed: int
 
 
+@lru_cache(maxsize=KEPT)
 def records(ratings: Ratings) -> list[Record]:
     """In the study of chats and queues, a person is there only through their answers."""
     people = (person for person in ratings.people.values() if not person.withdrawn)
@@ -47,6 +49,7 @@ def record_of(person: Participant, ratings: Ratings) -> Record:
     return Record(person, len(own) - len(checks), seconds, len(checks), sum(checks))
 
 
+@lru_cache(maxsize=KEPT)
 def quality_tables(ratings: Ratings) -> list[Table]:
     people = [
         (str(r.participant), *r[1:], "yes" if r.participant.is_excluded else "no")
@@ -75,7 +78,9 @@ def quality_tables(ratings: Ratings) -> list[Table]:
 def kappa_table(ratings: Ratings, only: int | None = None) -> Table:
     asked = [question for question in ratings.study.asked if question.is_required]
     shared = defaultdict(list)
-    for item in ratings.judged:
+    for item in ratings.judged if only is None else [item for item, _ in ratings.of[only]]:
+        if item.known:
+            continue
         for a, b in combinations(sorted((r.by, r.answers.values) for r in item.ratings), 2):
             if only in (None, a[0], b[0]):
                 shared[a[0], b[0]].append((a[1], b[1]))

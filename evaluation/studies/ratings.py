@@ -3,21 +3,23 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet, Sum
 
 from dialogue_engine import state as states
 from dialogue_engine.dialogue import Turn
 from dialogue_engine.values import normalise
-from evaluation.annotation.models import Judgement
+from evaluation.annotation.models import Judgement, Revision, Source
 from evaluation.annotation.questions import ACTS, STATE, Answers, Question
 from evaluation.runs.models import Run
 from evaluation.studies.models import Assignment, Item, Participant, Side, Study
 
 # Two points of a scale that are this far apart are a disagreement.
 _APART = 2
+# How many studies' answers and figures stay in memory.
+KEPT = 4
 
 
 class Rating(NamedTuple):
@@ -119,6 +121,12 @@ class Ratings:
                 if not person.is_excluded:
                     self._items[item].ratings.append(rating)
 
+    @cached_property
+    def corrections(self) -> dict[int, Answers]:
+        """The corrections that count, by their items' numbers."""
+        found = ((item.number, item.correction(self.study.overlap)) for item in self.judged)
+        return {number: correction for number, correction in found if correction}
+
     def rated(self, item: Item) -> Rated:
         return self._items[item.pk]
 
@@ -131,6 +139,7 @@ class Ratings:
     def judged(self) -> list[Rated]:
         return [item for item in self.items if item.ratings or item.resolution]
 
+    @cached_property
     def disputed(self) -> list[tuple[Rated, list[Question]]]:
         """Return the items with a disagreement or a resolution, and what is still to settle."""
         if self.study.is_live:  # Each participant had their own conversation.
@@ -141,6 +150,25 @@ class Ratings:
             if disputes or item.resolution:
                 found.append((item, [q for q in disputes if not item.is_settled(q.key)]))
         return found
+
+
+def ratings_of(study: Study) -> Ratings:
+    """Return a study's answers. They are read again only once something has changed."""
+    done = Assignment.objects.filter(participant__study=study, status=Assignment.Status.DONE)
+    settled = Judgement.objects.filter(source=Source.RESOLUTION, settles__study=study)
+    signs = (
+        *done.aggregate(Count("pk"), Sum("judgement"), Sum("seconds")).values(),
+        *Revision.objects.aggregate(Count("pk"), Max("pk")).values(),
+        tuple(settled.order_by("pk").values_list("pk", "updated")),
+        tuple(study.participants.order_by("pk").values_list()),
+        study.items.filter(is_erased=True).count(),
+    )
+    return _ratings_of(study, study.created, signs)
+
+
+@lru_cache(maxsize=KEPT)
+def _ratings_of(study: Study, *_: object) -> Ratings:
+    return Ratings(study)
 
 
 def answers_on(run: Run, questions: Collection[Question]) -> QuerySet[Judgement]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from statistics import fmean
 
 from evaluation.annotation.questions import Question
@@ -11,11 +12,12 @@ from evaluation.metrics.ranking import Contest, bradley_terry
 from evaluation.reports.tables import Cell, Share, Table, share
 from evaluation.studies.against_metrics import metric_tables
 from evaluation.studies.models import Study
-from evaluation.studies.ratings import Rated, Ratings
+from evaluation.studies.ratings import KEPT, Rated, Ratings
 
 _INTERVALS = "Each item counts once, with the mean of its answers. Intervals are 95%."
 
 
+@lru_cache(maxsize=KEPT)
 def result_tables(ratings: Ratings) -> list[Table]:
     study = ratings.study
     groups: dict[tuple[str, ...], list[Rated]] = defaultdict(list)

@@ -59,7 +59,7 @@ def review(request: HttpRequest, key: str, pk: int) -> HttpResponse:
         "inspected": inspect_turn(turn),
         "previous": queue.before(turn),
         "judged": queue.judged_by(me),
-        "total": queue.turns.count(),
+        "total": queue.size(),
     }
     return render(request, "annotation/review.html", context)
 

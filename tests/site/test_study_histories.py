@@ -105,7 +105,7 @@ class History(RuleBasedStateMachine):
                 expected[item].append(rating)
         page = self.researcher.get(reverse("study", args=[self.study.pk])).context
         assert page["study"].given == sum(map(len, expected.values()))
-        assert page["study"].filled <= page["study"].wanted
+        assert page["study"].given - page["study"].surplus <= page["study"].wanted
         expected |= {item: [rating] for item, rating in self.settled.items() if rating}
         for row in rows_of(self.researcher, self.study):
             if row["counts"] == "True" and row[QUESTION]:

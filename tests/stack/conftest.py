@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.harness import Portal
+from benchmarks.servers import Services
 from tests.stack import servers
 from tests.stored.make import FOLDER
 
@@ -26,14 +27,10 @@ def production(tmp_path_factory):
     """Its workers have data folders of their own, as they would on other hosts."""
     with ExitStack() as stack:
         started = Portal(tmp_path_factory.mktemp("production"))
-        started.services = {"database": servers.PostgreSQL(), "broker": servers.Redis()}
-        for service in started.services.values():
-            service.start()
-            stack.callback(service.kill)
-        started.environment = {
-            "DATABASE_URL": started.services["database"].url,
-            "REDIS_URL": started.services["broker"].url,
-            "PORTAL_STORAGE_DIR": str(started.folder / "storage"),
+        own = stack.enter_context(Services(servers.program).running())
+        started.services = {"database": own.database, "broker": own.broker}
+        started.environment = own.variables | {
+            "PORTAL_STORAGE_DIR": str(started.folder / "storage")
         }
         stack.callback(started.stop)
         started.serve()
@@ -105,9 +102,5 @@ def stored_portal(request, tmp_path):
 @pytest.fixture
 def services():
     """The variables of an empty PostgreSQL and a Redis."""
-    with ExitStack() as stack:
-        database, broker = servers.PostgreSQL(), servers.Redis()
-        for service in (database, broker):
-            service.start()
-            stack.callback(service.kill)
-        yield {"DATABASE_URL": database.url, "REDIS_URL": broker.url}
+    with Services(servers.program).running() as own:
+        yield own.variables

@@ -2,6 +2,7 @@ import gc
 import socket
 import sys
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +17,7 @@ _LARGEST_SOCKET_MESSAGE = 256 * 1024
 # Longer than a proxy keeps an idle connection (Caddy 2 minutes, nginx 1). If this side closed it
 # first, a request that was just being sent on it would get a 502.
 _KEEP_ALIVE_SECONDS = 130
+_OPEN_FILES = 10_240
 
 
 class Command(PortalCommand):
@@ -31,6 +33,7 @@ class Command(PortalCommand):
         from portal.asgi import application
         from portal.workers import load_default_models
 
+        _allow_many_sockets()
         listener = _listen(host, port)
         shown = f"[{host}]" if ":" in host else host
         if host in ("0.0.0.0", "::"):
@@ -60,6 +63,17 @@ class Command(PortalCommand):
             timeout_graceful_shutdown=5,
         )
         uvicorn.Server(config).run([listener])
+
+
+def _allow_many_sockets() -> None:
+    """Each socket is an open file, of which a process often starts with leave for only 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from dialogue_engine import state as states
 from evaluation.annotation.questions import Answers
 from evaluation.studies.models import Study
-from evaluation.studies.ratings import Rated, Ratings
+from evaluation.studies.ratings import Rated, Ratings, ratings_of
 from evaluation.studies.resolutions import laid_over, settle
 from portal.accounts import person_of, researcher_required
 from portal.forms.answers import SettlingForm
@@ -20,7 +20,7 @@ _PAGE = 40
 @researcher_required
 def disputes(request: HttpRequest, pk: int) -> HttpResponse:
     study, context = study_context(pk, "disputes")
-    found = sorted(Ratings(study).disputed(), key=lambda each: not each[1])
+    found = sorted(ratings_of(study).disputed, key=lambda each: not each[1])
     context["page"] = Paginator(found, _PAGE).get_page(request.GET.get("page"))
     context["open"] = sum(bool(left) for _, left in found)
     return render(request, "studies/disputes.html", context)
@@ -42,7 +42,7 @@ def adjudicate(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     form = SettlingForm(study, item, start, request.POST if is_post else None, keys)
     if form.is_valid() and not item.is_check:
         settle(item, form.answers(), form.cleaned_data["settle"], person_of(request).stored())
-        left = [each.number for each, questions in Ratings(study).disputed() if questions]
+        left = [each.number for each, questions in ratings_of(study).disputed if questions]
         following = next((other for other in left if other > number), min(left, default=None))
         return redirect("adjudicate", pk, following) if following else redirect("disputes", pk)
     own = item.outputs[0].state or {}

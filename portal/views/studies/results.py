@@ -16,7 +16,7 @@ from evaluation.studies.exports import formats_of
 from evaluation.studies.models import Assignment, Study
 from evaluation.studies.progress import left_out, with_progress
 from evaluation.studies.quality import kappa_table, quality_tables, record_of, records
-from evaluation.studies.ratings import Ratings
+from evaluation.studies.ratings import ratings_of
 from evaluation.studies.results import result_tables
 from evaluation.studies.undesigned import catch_up
 from portal.accounts import researcher_required
@@ -26,8 +26,7 @@ _PAGE = 40
 
 
 def study_context(pk: int, tab: str) -> tuple[Study, dict[str, Any]]:
-    catch_up(get_object_or_404(Study, pk=pk))
-    study = get_object_or_404(with_progress(Study.objects.all()), pk=pk)
+    catch_up(study := get_object_or_404(Study, pk=pk))
     return study, {"study": study, "tab": tab, "formats": formats_of(study)}
 
 
@@ -46,9 +45,10 @@ def study_page(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method == "POST":
         queue.set_open(study, "open" in request.POST)
         return redirect("study", pk)
-    ratings = Ratings(study)
+    ratings = ratings_of(study)
     context |= {
         "link": invitation(request, study),
+        "study": with_progress(Study.objects.all()).get(pk=pk),
         "left_out": left_out(study),
         "tables": shown(result_tables(ratings)) if ratings.judged else [],
     }
@@ -58,7 +58,7 @@ def study_page(request: HttpRequest, pk: int) -> HttpResponse:
 @researcher_required
 def quality(request: HttpRequest, pk: int) -> HttpResponse:
     study, context = study_context(pk, "quality")
-    ratings = Ratings(study)
+    ratings = ratings_of(study)
     tables = [table for table in shown(quality_tables(ratings)) if table.key != "annotators"]
     page = Paginator(records(ratings), _PAGE).get_page(request.GET.get("page"))
     return render(request, "studies/quality.html", context | {"tables": tables, "page": page})
@@ -71,7 +71,7 @@ def annotator(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     if request.method == "POST":
         participants.set_excluded(person, "exclude" in request.POST)
         return redirect("annotator", pk, number)
-    ratings = Ratings(study)
+    ratings = ratings_of(study)
     given = person.assignments.exclude(judgement=None).select_related("item", "judgement")
     given = given.prefetch_related("judgement__revisions").order_by("pk")
     page = Paginator(given, _PAGE).get_page(request.GET.get("page"))
