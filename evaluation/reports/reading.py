@@ -4,20 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from django.db.models import F
 from msgspec.structs import replace
 
 from dialogue_engine.dialogue import Dialogue, Turn
-from evaluation.annotation.models import RATING, Judgement
-from evaluation.annotation.questions import ACTS, STATE
+from evaluation.annotation.models import COMMENT, RATING, Judgement
+from evaluation.annotation.questions import ACTS, STATE, Answers
 from evaluation.judging.figures import with_judgements
 from evaluation.metrics.errors import compare
 from evaluation.metrics.human import human_figures
 from evaluation.reports.report import Human, Report
 from evaluation.runs.models import Run
 from evaluation.runs.storage import load
-
-_JUDGED = ("rating", "state_right", "acts_right", "state", "acts", "comment")
 
 
 class ExportedTurn(NamedTuple):
@@ -47,18 +44,26 @@ def exported_turns(run: Run) -> Iterator[ExportedTurn]:
     """Annotators appear by number, not by name."""
     judgements, numbers = defaultdict(list), dict[int | None, int]()
     rows = Judgement.objects.in_passing().filter(conversation__run=run).order_by("pk")
-    for each in rows.annotate(gold=F("conversation__gold"), index=F("turn__index")):
-        number = numbers.setdefault(each.author_id, len(numbers) + 1)
-        said = {name: value for name in _JUDGED if (value := getattr(each, name)) not in (None, "")}
-        judgements[each.gold, each.index].append({"annotator": number} | said)
+    columns = ("conversation__gold", "turn__index", "author", "answers")
+    for gold_id, index, author, answers in rows.values_list(*columns):
+        number = numbers.setdefault(author, len(numbers) + 1)
+        judgements[gold_id, index].append({"annotator": number} | _said(answers))
     for stored in load(run):
         dialogue = stored.gold.record
         for index, (gold, turn) in enumerate(zip(dialogue.turns, stored.turns, strict=False)):
             right = (
                 None
                 if gold.state is None or turn.state is None
-                else not compare(gold.state, turn.state).errors
+                else gold.state == turn.state or not compare(gold.state, turn.state).errors
             )
             yield ExportedTurn(
                 dialogue, index + 1, turn, gold, right, judgements.get((stored.gold.pk, index), [])
             )
+
+
+def _said(answers: Answers) -> dict[str, Any]:
+    values: dict[str, Any] = answers.values
+    kinds = (("rating", RATING, int), ("state_right", STATE, bool), ("acts_right", ACTS, bool))
+    said = {name: kind(values[q.key]) for name, q, kind in kinds if q.key in values}
+    more = {"state": answers.state, "acts": answers.acts, "comment": values.get(COMMENT.key)}
+    return said | {name: value for name, value in more.items() if value is not None}

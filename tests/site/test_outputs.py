@@ -8,6 +8,9 @@ import shutil
 import openpyxl
 import pytest
 from django.urls import reverse
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl.utils.escape import unescape
 
 from dialogue_engine.backends.checkpoint import Card, write_card
 from dialogue_engine.errors import InputError
@@ -15,10 +18,13 @@ from evaluation.catalog.models import Corpus
 from evaluation.catalog.outside import add_outside_checkpoint, store_pointed_models
 from evaluation.catalog.services import checkpoint_home, model_store, register_checkpoint
 from evaluation.outputs import write_output
+from evaluation.reports import workbook
 from evaluation.reports.sheets import write_rows
 from evaluation.reports.workbook import write_book
 from evaluation.runs.models import Run
 from tests import samples
+
+AWKWARD = st.text(min_size=1) | st.sampled_from(["=1+1", " <&> ", "_x0041_", "a\r\nb\x00", "007"])
 
 
 def fill_the_disk(file):
@@ -81,3 +87,26 @@ def test_neither_the_built_in_corpus_nor_a_borrowed_one_can_be_deleted(researche
         selected = {"action": "delete_selected", "_selected_action": corpus.pk, "post": "yes"}
         page = researcher.post(reverse("admin:catalog_corpus_changelist"), selected)
         assert "protected" in page.text and Corpus.objects.filter(pk=corpus.pk).exists()
+
+
+@given(
+    st.lists(
+        st.none() | st.booleans() | st.integers(-9999, 9999) | AWKWARD, min_size=30, max_size=30
+    )
+)
+def test_any_row_comes_back_from_excel_as_it_was(cells):
+    write_book(
+        {"A & B": iter([list(map(str, range(30))), [*cells[:-1], 0.25]])}, file := io.BytesIO()
+    )
+    _, found = openpyxl.load_workbook(file)["A & B"].values
+    found = [unescape(cell) if isinstance(cell, str) else cell for cell in found]
+    assert list(map(repr, found)) == list(map(repr, [*cells[:-1], 0.25]))
+
+
+def test_more_rows_than_a_sheet_holds_go_on_in_the_next(monkeypatch):
+    monkeypatch.setattr(workbook, "_SHEET_ROWS", 2)
+    write_book({"Turns": iter([("n",), *((n,) for n in range(4))])}, file := io.BytesIO())
+    assert {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(file)} == {
+        "Turns": [("n",), (0,), (1,)],
+        "Turns 2": [("n",), (2,), (3,)],
+    }
