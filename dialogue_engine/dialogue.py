@@ -6,8 +6,10 @@ A label that is None is unknown, which is not the same as empty: it neither trai
 import hashlib
 import re
 from collections.abc import Sequence
-from typing import Any, Literal, get_args
+from random import Random
+from typing import Any, Literal, TypeVar, get_args
 
+import msgspec
 from msgspec import Struct
 
 from dialogue_engine.acts import Act
@@ -18,6 +20,10 @@ SPLITS: tuple[Split, ...] = get_args(Split)
 SPLIT_NAMES: dict[str, Split] = {"val": "dev", "valid": "dev", "validation": "dev"}
 SPLIT_NAMES |= {split: split for split in SPLITS}
 TurnType = Literal["task", "chitchat"]
+
+SAMPLE_SEED = 0
+
+T = TypeVar("T")
 
 
 class Lookup(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -154,6 +160,21 @@ def last_state(turns: Sequence[Turn]) -> State:
 
 def fingerprint(dialogue: Dialogue) -> str:
     """Identify a dialogue by the user's words, in whichever corpus and under whichever id."""
-    said = "".join(turn.utterance for turn in dialogue.turns if turn.type != "chitchat")
-    letters = re.sub(r"[\W_]+", "", said.lower())
+    letters = "".join(letters_of(turn) for turn in dialogue.turns if turn.type != "chitchat")
     return hashlib.blake2b(letters.encode(), digest_size=5).hexdigest()
+
+
+def digest_of(content: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:16]
+
+
+def sampled(dialogues: Sequence[T], limit: int | None) -> Sequence[T]:
+    """Draw from dialogues that are sorted by id, so that every copy gives the same sample."""
+    if limit and limit < len(dialogues):
+        return Random(SAMPLE_SEED).sample(dialogues, limit)
+    return dialogues
+
+
+def letters_of(turn: Turn) -> str:
+    """Return a user's words without what differs between copies: case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", turn.utterance.lower())

@@ -25,6 +25,8 @@ class Pipeline:
     responder: Stage
     # An endpoint's state stays as it gave it, so that the figures are its own.
     is_checked: bool = True
+    # How many dialogues a replay keeps going.
+    dialogues_at_once: int = 1000
 
     def __call__(self, contexts: Sequence[Context]) -> list[Context]:
         return self.reply(self.track(contexts))

@@ -1,14 +1,14 @@
-"""Running a system over a corpus's dialogues, all in step."""
+"""Running a system over a corpus's dialogues, many at a time."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Literal, get_args
 
 from msgspec.structs import replace
 
 from dialogue_engine.context import Context
-from dialogue_engine.dialogue import Dialogue, Turn, last_state
+from dialogue_engine.dialogue import Dialogue, Turn
 from dialogue_engine.pipeline import Pipeline
-from dialogue_engine.spellings import Spellings, respelt
 
 Protocol = Literal["rollout", "gold-state", "gold-acts"]
 PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
@@ -20,7 +20,6 @@ def replay(
     protocol: Protocol,
     after_step: Callable[[int], bool] = bool,
     tells_frames: bool = False,
-    spellings: Spellings | None = None,
 ) -> list[list[Turn]] | None:
     """Return the system's turns for each dialogue, or None if it was told to stop.
 
@@ -28,13 +27,13 @@ def replay(
     previous state and the policy's state are the gold ones too. Under `gold-acts`, only the
     responder runs. `after_step` hears how many turns each step made, and says whether to go on.
     With `tells_frames`, as SGD's protocol allows, the tracker is told each turn's services.
-    With `spellings`, its values are written as the corpus's labels write them.
     """
     histories: list[tuple[Turn, ...]] = [() for _ in dialogues]
     predicted: list[list[Turn]] = [[] for _ in dialogues]
-    for step in range(max((len(dialogue.turns) for dialogue in dialogues), default=0)):
-        active = [i for i, dialogue in enumerate(dialogues) if step < len(dialogue.turns)]
-        gold = [dialogues[i].turns[step] for i in active]
+    waiting = (i for i, dialogue in enumerate(dialogues) if dialogue.turns)
+    active: list[int] = []
+    while active := [*active, *islice(waiting, pipeline.dialogues_at_once - len(active))]:
+        gold = [dialogues[i].turns[len(predicted[i])] for i in active]
         contexts = [
             Context(
                 histories[i],
@@ -48,13 +47,11 @@ def replay(
         for i, turn, (own, given) in zip(
             active, gold, _step(pipeline, contexts, gold, protocol), strict=True
         ):
-            if spellings and own.state:
-                known = {} if protocol == "rollout" else last_state(histories[i])
-                own = replace(own, state=respelt(own.state, spellings, known))
             predicted[i].append(own)
             histories[i] += (replace(given, response=turn.response),)
         if not after_step(len(active)):
             return None
+        active = [i for i in active if len(predicted[i]) < len(dialogues[i].turns)]
     return predicted
 
 

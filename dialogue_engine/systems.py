@@ -21,6 +21,9 @@ from dialogue_engine.policy.grounding import GroundedPolicy
 from dialogue_engine.policy.rules import RulePolicy
 from dialogue_engine.responder.templates import TemplateResponder
 
+# A causal tracker has room in its cache for the earlier turns of so many dialogues.
+_CACHED = 32
+
 
 class Part(Struct, frozen=True):
     method: str
@@ -72,4 +75,5 @@ def assemble(system: System, pack: Pack, desk: Desk, models: ModelStore) -> Pipe
         GroundedPolicy(chooser, pack, desk) if chooser else RulePolicy(pack, desk),
         stage("responder", system.responder) if system.responder else TemplateResponder(pack),
         is_checked=not isinstance(system.tracker, Endpoint),
+        dialogues_at_once=_CACHED if isinstance(tracker, Tracker) else Pipeline.dialogues_at_once,
     )

@@ -12,7 +12,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from evaluation.reports.formats import FORMATS, Format
+from evaluation.reports import comparison_formats
+from evaluation.reports.comparison import Comparison
+from evaluation.reports.formats import FORMATS, Format, charts_of
 from evaluation.runs.models import Run
 from evaluation.studies.exports import formats_of
 from evaluation.studies.models import Study
@@ -28,7 +30,12 @@ def located(upload: Any) -> tuple[Path, str]:
 
 def report_of_run(pk: int, ending: str) -> StreamingHttpResponse:
     run = get_object_or_404(Run.objects.done(), pk=pk)
-    return _report(run, f"run {run.pk} {run.name} {run.corpus} {run.split}", FORMATS, ending)
+    formats = FORMATS | charts_of(run)
+    return _report(run, f"run {run.pk} {run.name} {run.corpus} {run.split}", formats, ending)
+
+
+def report_of_comparison(comparison: Comparison, ending: str) -> StreamingHttpResponse:
+    return _report(comparison, "comparison", comparison_formats.FORMATS, ending)
 
 
 def report_of_study(pk: int, ending: str) -> StreamingHttpResponse:

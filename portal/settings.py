@@ -10,17 +10,18 @@ import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
-from portal import __version__
+from dialogue_engine import __version__
+from dialogue_engine.shipped import FIXTURES
 from portal.secret import secret_key
 
 env = os.environ.get
 
-# A wheel carries templates, static files and fixtures inside this package; a checkout beside it.
+# A wheel carries templates and static files inside this package; a checkout beside it.
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 VERSION = __version__
-FIXTURES_DIR = _ASSETS / "fixtures"
+FIXTURES_DIR = FIXTURES
 DATA_DIR = Path(env("PORTAL_DATA_DIR") or platformdirs.user_data_dir("dialogue-portal"))
 DATA_DIR = DATA_DIR.expanduser().resolve()
 MODELS_DIR = Path(env("PORTAL_MODELS_DIR") or DATA_DIR / "models")

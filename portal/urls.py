@@ -87,6 +87,7 @@ urlpatterns = [
     path("runs/<int:pk>/dialogues/<int:dialogue_id>/", explorer.side_by_side, name="side_by_side"),
     path("runs/<int:pk>/versus/<int:other>/", comparison.compare, name="compare"),
     path("trainings/<int:pk>/", training_page, name="training"),
+    path("runs/compare/", comparison.table, name="compare_runs"),
     path("leaderboard/", comparison.leaderboard, name="leaderboard"),
     path("corpora/", corpora.corpora, name="corpora"),
     path("corpora/<int:pk>/", corpora.corpus_page, name="corpus"),

@@ -6,6 +6,7 @@ from pathlib import Path
 from dialogue_engine.corpora import jsonl, multiwoz, sentences, sgd, star, unified
 from dialogue_engine.corpora.corpus import Corpus
 from dialogue_engine.errors import InputError
+from dialogue_engine.extensions import extensions
 from dialogue_engine.files import open_files
 
 # The most particular layout comes first.
@@ -18,7 +19,8 @@ MAX_TURNS = 500
 def read_corpus(path: Path, name: str | None = None) -> Corpus:
     """Read a folder, a zip or a file in any known layout."""
     with open_files(path, name) as files:
-        corpus = next((found for read in READERS if (found := read(files))), None)
+        readers = (*extensions("readers").values(), *READERS)
+        corpus = next((found for read in readers if (found := read(files))), None)
     if corpus is None:
         raise InputError(
             f"{files.name}: not a corpus in a known layout. Expected MultiWOZ's data.json, "

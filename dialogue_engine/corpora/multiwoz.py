@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 from dialogue_engine.acts import Act
 from dialogue_engine.corpora import multiwoz_terms as terms
 from dialogue_engine.corpora.corpus import Corpus
-from dialogue_engine.corpora.spans import delexicalise
+from dialogue_engine.corpora.spans import delexicalise, locate
 from dialogue_engine.dialogue import SPLIT_NAMES, Dialogue, Goal, Split, Turn, last_state
 from dialogue_engine.errors import InputError
 from dialogue_engine.files import Files, parse_json
@@ -153,15 +153,12 @@ def _delexicalised(utterance: _Utterance) -> str | None:
     if utterance.span_info is None:
         return None
     text = utterance.text.strip()
-    words = [match.span() for match in re.finditer(r"\S+", text)]
-    return delexicalise(
-        text,
-        (
-            (words[start][0], words[end][1], terms.slot_name(act.lower().partition("-")[0], slot))
-            for act, slot, value, start, end in utterance.span_info
-            if 0 <= start <= end < len(words) and value != DONTCARE
-        ),
+    spans = (
+        (*span, terms.slot_name(act.lower().partition("-")[0], slot))
+        for act, slot, value, start, end in utterance.span_info
+        if value != DONTCARE and (span := locate(text, value, start, end))
     )
+    return delexicalise(text, spans)
 
 
 def _goals(written: dict[str, Raw], place: str) -> dict[str, Goal] | None:

@@ -1,6 +1,6 @@
 """Systems' predictions in the field's formats: mwzeval's, SGD's, and the portal's JSON Lines."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from dialogue_engine.corpora import jsonl, sgd
 from dialogue_engine.corpora import multiwoz_terms as terms
 from dialogue_engine.dialogue import Dialogue, Turn
 from dialogue_engine.errors import InputError
-from dialogue_engine.files import Files, open_files, parse_json
+from dialogue_engine.files import Files, in_words, open_files, parse_json
 from dialogue_engine.schema import NO_INTENT, Schema
 from dialogue_engine.state import State
 from dialogue_engine.values import ALTERNATIVE, normalise
@@ -25,8 +25,13 @@ class Prediction(NamedTuple):
 
 class _MwzevalTurn(Struct, omit_defaults=True):
     response: str | None = None
-    state: dict[str, dict[str, str | int | list[str] | None]] | None = None
+    state: dict[str, Any] | None = None
     active_domains: list[str] | None = None
+
+
+# What other code calls a state.
+_STATE_KEYS = ("state", "belief_state", "belief", "dialogue_state", "dialog_state", "pred_state")
+_SWITCHES = {True: "yes", False: "no"}
 
 
 def read_predictions(
@@ -50,7 +55,7 @@ def read_predictions(
             found = [each for path in paths for each in _read_json(files, path, family)]
     if not found:
         raise InputError(f"{files.name}: holds no predictions")
-    rename = _Renamer(family, schema or {})
+    rename = Renamer(family, schema or {})
     return [
         Prediction(
             terms.dialogue_id(key) if family == "multiwoz" else key, tuple(map(rename.turn, turns))
@@ -59,7 +64,7 @@ def read_predictions(
     ]
 
 
-class _Renamer:
+class Renamer:
     """Spells services and slots as the corpus does. One that it lacks is kept, to be counted."""
 
     def __init__(self, family: str, schema: Schema) -> None:
@@ -97,12 +102,53 @@ def read_references(path: Path, family: str, name: str | None = None) -> dict[st
     return {terms.dialogue_id(k) if family == "multiwoz" else k: v for k, v in references.items()}
 
 
+def check_references(
+    references: Mapping[str, list[str]] | None, ids: Iterable[str], place: str
+) -> None:
+    if references is not None and references.keys().isdisjoint(ids):
+        raise InputError(f"none of the references is for a dialogue in {place}")
+
+
+def aligned(
+    predictions: Sequence[Prediction], golds: Mapping[str, Dialogue], place: str
+) -> list[Prediction]:
+    """Return predictions under the corpus's ids and with its utterances, or say what is amiss."""
+    by_lower_case = {key.lower(): gold for key, gold in golds.items()}
+    every = [turn for _, turns in predictions for turn in turns]
+    has_states = any(turn.state is not None for turn in every)
+    given = (field for t in every for field in (t.delexicalised, t.response, t.acts, t.type))
+    if not has_states and all(field is None for field in given):
+        raise InputError('holds neither states nor responses; a turn needs "state" or "response"')
+    found: dict[str, tuple[Turn, ...]] = {}
+    for key, turns in predictions:
+        gold = golds.get(key) or by_lower_case.get(key.lower())
+        if gold is None:
+            raise InputError(f"the dialogue {key} is not in {place}")
+        if gold.id in found:
+            raise InputError(f"the dialogue {key} is predicted twice")
+        if len(turns) > len(gold.turns):
+            raise InputError(
+                f"the dialogue {key} has {len(gold.turns)} turns, but {len(turns)} are predicted"
+            )
+        pairs = list(zip(turns, gold.turns, strict=False))
+        for number, (turn, wanted) in enumerate(pairs, 1):
+            if has_states and turn.state is None and wanted.state is not None:
+                raise InputError(
+                    f"turn {number} of the dialogue {key} has no state, though other turns do. "
+                    "Give every turn a state ({} if it is empty), or none"
+                )
+        found[gold.id] = tuple(replace(t, utterance=wanted.utterance) for t, wanted in pairs)
+    return [Prediction(key, found[key]) for key in sorted(found)]
+
+
 def _read_json(files: Files, path: str, family: str) -> Iterator[Prediction]:
     content: Any = files.json(path, dict[str, Raw] | list[Raw])  # type: ignore[arg-type]
     if isinstance(content, dict):
         for key, raw in content.items():
-            turns = parse_json(raw, list[_MwzevalTurn], f"{path}, dialogue {key}")
-            yield Prediction(key, tuple(_from_mwzeval(turn, family) for turn in turns))
+            place = f"{path}, dialogue {key}"
+            turns = enumerate(parse_json(raw, list[dict[str, Any]], place), 1)
+            read = (_from_mwzeval(turn, family, f"{place}, turn {n}") for n, turn in turns)
+            yield Prediction(key, tuple(read))
         return
     for number, raw in enumerate(content, 1):
         source = parse_json(raw, sgd.SgdDialogue, f"{path}, dialogue {number}")
@@ -119,29 +165,64 @@ def _read_json(files: Files, path: str, family: str) -> Iterator[Prediction]:
         yield Prediction(source.dialogue_id, tuple(own))
 
 
-def _from_mwzeval(turn: _MwzevalTurn, family: str) -> Turn:
-    state = {
-        service: {
-            slot: ALTERNATIVE.join(value) if isinstance(value, list) else str(value)
+def as_state(written: Mapping[str, Any]) -> State:
+    """Read a state as people's code writes it: nested or with `hotel-area` keys, in any types."""
+    state: State = {}
+    for key, slots in written.items():
+        service = key
+        if not isinstance(slots, Mapping):
+            service, dash, slot = key.partition("-")
+            if not dash:
+                raise InputError(f"write the key {key!r} as service-slot, or give it its slots")
+            slots = {slot: slots}
+        state.setdefault(service, {}).update(
+            (slot, _as_text(value, service, slot))
             for slot, value in slots.items()
             if value is not None
-        }
-        for service, slots in (turn.state or {}).items()
-    }
+        )
+    return state
+
+
+def _as_text(value: object, service: str, slot: str) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return _SWITCHES[value]
+    if isinstance(value, int | float):
+        return str(value).removesuffix(".0")
+    if isinstance(value, list | tuple) and all(isinstance(v, str | int | float) for v in value):
+        return ALTERNATIVE.join(_as_text(each, service, slot) for each in value)
+    raise InputError(f"the value of {service}-{slot} must be text, a number or a list of them")
+
+
+def _from_mwzeval(fields: dict[str, Any], family: str, place: str) -> Turn:
+    key = next((key for key in _STATE_KEYS if key in fields), None)
+    # Passed over in silence, such a key would leave the run to be scored on the gold states.
+    if key is None and (key := next((k for k in fields if _is_like_state(k)), None)):
+        raise InputError(f'{place}: if {key!r} is the predicted state, call it "state"')
+    try:
+        turn = msgspec.convert(fields | {"state": fields.get(key or "")}, _MwzevalTurn)
+        state = None if turn.state is None else as_state(turn.state)
+    except (msgspec.ValidationError, InputError) as error:
+        raise InputError(f"{place}: {in_words(error)}") from None
     return Turn(
         "",
-        state=None if turn.state is None else state,
+        state=state,
         delexicalised=turn.response if family == "multiwoz" else None,
         response=None if family == "multiwoz" else turn.response,
         active=None if turn.active_domains is None else tuple(map(str.lower, turn.active_domains)),
     )
 
 
+def _is_like_state(key: str) -> bool:
+    return any(part in key.lower() for part in ("state", "belief", "bspn", "slot"))
+
+
 def write_mwzeval(dialogues: Iterable[tuple[Dialogue, Sequence[Turn]]], family: str) -> bytes:
     def fields(turn: Turn) -> _MwzevalTurn:
         state = turn.state and _in_mwzeval_terms(turn.state) if family == "multiwoz" else turn.state
         response = turn.delexicalised if family == "multiwoz" else turn.response
-        return _MwzevalTurn(response, state, None if turn.active is None else [*turn.active])  # type: ignore[arg-type]
+        return _MwzevalTurn(response, state, None if turn.active is None else [*turn.active])
 
     return msgspec.json.encode(
         {gold.id.lower(): [*map(fields, turns)] for gold, turns in dialogues}

@@ -1,10 +1,7 @@
 """The neural methods, by name. A checkpoint's card says which of them it is for."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
-
 from dialogue_engine.backends.runner import TextFormat
+from dialogue_engine.extensions import extensions
 from dialogue_engine.methods.changes import examples as tracker_examples
 from dialogue_engine.methods.changes import format as changes
 from dialogue_engine.methods.graddst import changes as graddst_changes
@@ -13,34 +10,10 @@ from dialogue_engine.methods.graddst import published as graddst
 from dialogue_engine.methods.gradres import examples as gradres_examples
 from dialogue_engine.methods.gradres import format as gradres
 from dialogue_engine.methods.meanings import examples as meanings_examples
+from dialogue_engine.methods.method import Method
 from dialogue_engine.methods.thesis import examples as thesis_examples
 from dialogue_engine.methods.thesis import policy as thesis_policy
 from dialogue_engine.methods.thesis import tracker as thesis
-from dialogue_engine.training.examples import Epochs, TrainingSet
-
-StageName = Literal["tracker", "policy", "responder", "tagger"]
-
-T5, ROBERTA = "google/flan-t5-small", "FacebookAI/roberta-base"
-SMOLLM = "HuggingFaceTB/SmolLM2-360M-Instruct"
-
-
-@dataclass(frozen=True)
-class Method:
-    stage: StageName
-    # None for `meanings`, whose causal model is no plain function from text to text.
-    format: TextFormat | None
-    examples: Callable[[Sequence[TrainingSet]], Epochs]
-    # Whether it reads the schema, and so can serve services that it never saw.
-    reads_schema: bool = False
-    # A classifier picks from a fixed list of labels; the others generate.
-    classifies: bool = False
-
-    @property
-    def backbone(self) -> str:
-        if self.format is None:
-            return SMOLLM
-        return ROBERTA if self.classifies else T5
-
 
 _single = TextFormat.single
 
@@ -87,3 +60,4 @@ METHODS = {
         thesis_examples.for_tagger,
     ),
 }
+METHODS |= extensions("methods")

@@ -45,6 +45,10 @@ class Users:
         return draw_errands(pack, random, self.are_plain or self.model is not None)
 
 
+def task_key(seed: int, number: int) -> str:
+    return f"seed-{seed}-{number:06}"
+
+
 def converse(
     pipeline: Pipeline,
     keys: Sequence[str],

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from dialogue_engine import dialogue
 from dialogue_engine import state as states
 from dialogue_engine.acts import Act
+from dialogue_engine.dialogue import digest_of
 from dialogue_engine.errors import InputError
 from dialogue_engine.state import State, Triple
 from evaluation.annotation.carrying import carried
 from evaluation.annotation.models import COMMENT, RATING, RATINGS, Judgement, Selection, Source
 from evaluation.annotation.questions import ACTS, STATE, Answers, Value
-from evaluation.catalog.services import digest_of
 from evaluation.conversations.models import Turn
 from evaluation.people.models import Person
 from evaluation.runs.models import Run

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import transaction
 
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
-from dialogue_engine.dialogue import Split
+from dialogue_engine.dialogue import Split, digest_of
 from dialogue_engine.packs.loading import read_pack
 from dialogue_engine.schema import settable
 from evaluation.catalog.models import (
@@ -21,7 +21,7 @@ from evaluation.catalog.models import (
     Pack,
     System,
 )
-from evaluation.catalog.services import add_corpus, add_pack, digest_of, register_checkpoint
+from evaluation.catalog.services import add_corpus, add_pack, register_checkpoint
 
 _SAMPLE_SIZES: dict[Split, int] = {"train": 120, "dev": 30, "test": 30}
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
+from dialogue_engine.dialogue import digest_of
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs import pack as engine
 from dialogue_engine.packs.loading import import_pack
@@ -17,7 +18,7 @@ from dialogue_engine.packs.versions import next_version
 from dialogue_engine.schema import settable
 from evaluation.catalog.builtins import is_built_in
 from evaluation.catalog.models import Pack, PackDraft
-from evaluation.catalog.services import add_pack, check_new_name, digest_of
+from evaluation.catalog.services import add_pack, check_new_name
 
 _DRAFTS_KEPT = timedelta(days=7)
 

@@ -3,7 +3,6 @@
 from datetime import datetime
 from functools import lru_cache
 
-from dialogue_engine import spellings
 from dialogue_engine.packs import pack as engine
 from evaluation.catalog.models import BUILT_IN_PACK, Corpus, Pack
 
@@ -21,13 +20,3 @@ def working_pack(corpus: Corpus, tables: Pack | None, at: datetime | None = None
 def _bare(corpus: Corpus, _: object) -> engine.Pack:
     """One pack a corpus, as much is cached by pack. The date guards against an id used again."""
     return engine.Pack(corpus.schema)
-
-
-def dev_spellings(corpus: Corpus, tables: Pack) -> spellings.Spellings:
-    return _spellings(corpus, tables, corpus.created)
-
-
-@lru_cache(maxsize=16)
-def _spellings(corpus: Corpus, tables: Pack, _: object) -> spellings.Spellings:
-    dev = corpus.dialogues.filter(split="dev").values_list("record", flat=True)
-    return spellings.learn(dev.iterator(), tables.load())

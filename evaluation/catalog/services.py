@@ -1,11 +1,8 @@
 """Adding packs, corpora and checkpoints to the catalogue. Each is stored whole or not at all."""
 
-import hashlib
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-import msgspec
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -13,7 +10,8 @@ from django.db import transaction
 from dialogue_engine.backends import checkpoint as engine
 from dialogue_engine.backends.runtime import ModelStore
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
-from dialogue_engine.dialogue import SPLITS, Dialogue, fingerprint
+from dialogue_engine.corpora.corpus import act_support
+from dialogue_engine.dialogue import SPLITS, Dialogue, digest_of, fingerprint
 from dialogue_engine.errors import InputError
 from dialogue_engine.methods.registry import METHODS
 from dialogue_engine.packs.loading import with_tables
@@ -51,10 +49,6 @@ def model_store(for_batches: bool = False) -> ModelStore:
     )
 
 
-def digest_of(content: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:16]
-
-
 def check_new_name(model: type[Named], name: str) -> None:
     try:
         valid_name(name)
@@ -89,7 +83,6 @@ def add_corpus(name: str, read: ReadCorpus, pack: Pack | None = None) -> Corpus:
     """Store a corpus. If it brings MultiWOZ's tables, they become a pack of the same name."""
     check_new_corpus(name, read)
     splits = {split: [d for d in read.dialogues if d.split == split] for split in SPLITS}
-    supports = (_act_support(splits[split]) for split in SPLITS)
     corpus = Corpus(
         name=name,
         layout=read.layout,
@@ -98,7 +91,7 @@ def add_corpus(name: str, read: ReadCorpus, pack: Pack | None = None) -> Corpus:
         schema=read.schema,
         seen_services=list(read.seen_services),
         splits={split: summarise(dialogues) for split, dialogues in splits.items() if dialogues},
-        act_support=next(filter(None, supports), {}),
+        act_support=act_support(read.dialogues),
         pack=pack,
     )
     rows = [dialogue_row(corpus, dialogue) for dialogue in read.dialogues]
@@ -177,8 +170,3 @@ def summarise(dialogues: list[Dialogue]) -> SplitSummary:
     }
     labels["goals"] = sum(len(dialogue.turns) for dialogue in dialogues if dialogue.goals)
     return SplitSummary(len(dialogues), len(turns), labels, digest_of(dialogues))
-
-
-def _act_support(dialogues: list[Dialogue]) -> dict[str, int]:
-    turns = (turn for dialogue in dialogues for turn in dialogue.turns)
-    return dict(Counter(act for turn in turns for act in set(map(str, turn.acts or ()))))

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from random import Random
 from typing import NamedTuple
 
 from django.db import transaction
@@ -11,6 +10,7 @@ from django.utils import timezone
 
 from dialogue_engine import dialogue
 from dialogue_engine.backends.waiting import watching
+from dialogue_engine.dialogue import sampled
 from dialogue_engine.errors import InputError
 from dialogue_engine.judges.served import Asked, Verdicts, judge, material_of
 from evaluation.annotation.batches import Entry, store
@@ -22,7 +22,6 @@ from evaluation.jobs.queues import register
 from evaluation.judging.models import Judging
 from evaluation.runs.comparison import pairing_key
 from evaluation.runs.models import Run
-from evaluation.runs.scoring import SAMPLE_SEED
 
 _CALLS_AT_ONCE = 1024
 
@@ -110,7 +109,7 @@ def _conversations(run: Run, rival: Run | None, limit: int | None) -> list[tuple
             for each in (run, rival)
         )
         pairs = [(ours[key], theirs[key]) for key in sorted(ours.keys() & theirs.keys())]
-    return Random(SAMPLE_SEED).sample(pairs, limit) if limit and limit < len(pairs) else pairs
+    return list(sampled(pairs, limit))
 
 
 def _size(judging: Judging) -> int:

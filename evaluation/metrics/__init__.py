@@ -1,5 +1,6 @@
 """Metrics as pure functions, with no Django. docs/evaluating.md defines each of them."""
 
+from dialogue_engine.extensions import extensions
 from evaluation.metrics import (
     actions,
     bleu,
@@ -17,7 +18,7 @@ from evaluation.metrics.scoring import Scores, Scoring
 __all__ = ["SCORERS", "SCORER_VERSION", "cohens_kappa", "krippendorff_alpha", "score"]
 
 # Raised whenever a change would move a figure, so that reports can be told apart.
-SCORER_VERSION = 1
+SCORER_VERSION = 2
 
 # Each adds its figures to the scores, or says why it cannot.
 SCORERS = (
@@ -37,6 +38,7 @@ _OF_TRANSCRIPTS = (outcomes.score, outcomes.score_usage)
 
 def score(scoring: Scoring) -> Scores:
     scores = Scores()
-    for scorer in _OF_TRANSCRIPTS if scoring.is_transcribed else SCORERS:
+    own = _OF_TRANSCRIPTS if scoring.is_transcribed else SCORERS
+    for scorer in (*own, *extensions("metrics").values()):
         scorer(scoring, scores)
     return scores

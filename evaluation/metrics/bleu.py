@@ -29,7 +29,8 @@ def score(scoring: Scoring, scores: Scores) -> None:
     elif not scoring.system_gives(label):
         scores.skip("the system gives no responses", "bleu")
     elif not rows:
-        scores.skip("the corpus has no reference responses; give a references file", "bleu")
+        remedy = "import MultiWOZ 2.2, or give" if scoring.family == "multiwoz" else "give"
+        scores.skip(f"the corpus has no reference responses; {remedy} a references file", "bleu")
     else:
         owners, hypotheses, references = zip(*rows, strict=True)
         if scoring.family == "multiwoz" and (unknown := unknown_placeholders(" ".join(hypotheses))):
@@ -60,7 +61,8 @@ def _sentences(scoring: Scoring, label: str) -> Iterator[tuple[int, str, str]]:
             references = [getattr(turn, label) for turn in pair.gold.turns]
         else:
             references = scoring.references.get(pair.gold.id, [])
-        for turn, reference in zip(pair.predicted, references, strict=False):
+        # A turn that the system left out is an empty response.
+        for (_, turn), reference in zip(pair.turns(), references, strict=False):
             if reference is not None:
                 yield index, getattr(turn, label) or "", reference
 

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from dialogue_engine.dialogue import Goal
-from dialogue_engine.state import State
-from dialogue_engine.values import DONTCARE
+from dialogue_engine.state import State, build, triples
+from dialogue_engine.values import DONTCARE, alternatives, first
 from evaluation.metrics.bootstrap import Counts, ratio
 from evaluation.metrics.placeholders import placeholder_class, standard_response
 from evaluation.metrics.scoring import Breakdown, Pair, Scores, Scoring
+from evaluation.metrics.standard_values import standard_state
 from evaluation.metrics.venues import Venues
 
 _COUNTED = {"PHONE", "ADDRESS", "POST", "TRAINID", "REFERENCE"}
@@ -32,19 +33,19 @@ def score(scoring: Scoring, scores: Scores) -> None:
         if not pair.gold.goals:
             continue
         turns = pair.predicted
-        states = [t.state or {} for t in turns] if has_states else _gold_states(pair)
+        given = [t.state or {} for t in turns] if has_states else _gold_states(pair, scoring)
+        states = list(map(standard_state, given))
         active = [t.active or () for t in turns] if names_domains else list(active_domains(states))
         outcomes = {
             domain: _outcome(domain, goal, pair, states, active, venues)
             for domain, goal in pair.gold.goals.items()
         }
-        outcomes["all"] = (
-            all(i for i, _ in outcomes.values()),
-            all(s for _, s in outcomes.values()),
-        )
-        for domain, (informed, succeeded) in outcomes.items():
+        # As in mwzeval, no domain succeeds in a dialogue unless all of them were informed.
+        is_informed = all(informed for informed, _ in outcomes.values())
+        outcomes["all"] = is_informed, all(answered for _, answered in outcomes.values())
+        for domain, (informed, answered) in outcomes.items():
             own["goals", domain], own["inform", domain] = 1, informed
-            own["success", domain] = succeeded
+            own["success", domain] = is_informed and answered
     totals = scoring.resampler.totals(counts)
     table = {
         domain: Breakdown(
@@ -71,13 +72,16 @@ def _obstacle(scoring: Scoring) -> str:
     return "" if scoring.system_gives("delexicalised") else "the system gives no responses"
 
 
-def _gold_states(pair: Pair) -> list[State]:
+def _gold_states(pair: Pair, scoring: Scoring) -> list[State]:
+    """mwzeval's are those of MultiWOZ 2.2, without the slots that the user does not care about."""
+    gold = scoring.standard.get(pair.gold.id, pair.gold)
     return [
-        {
-            domain: {slot: value for slot, value in slots.items() if value != DONTCARE}
-            for domain, slots in (turn.state or {}).items()
-        }
-        for turn in pair.gold.turns[: len(pair.predicted)]
+        build(
+            (domain, slot, first(value))
+            for domain, slot, value in triples(turn.state or {})
+            if DONTCARE not in alternatives(value)
+        )
+        for turn in gold.turns[: len(pair.predicted)]
     ]
 
 
@@ -103,7 +107,7 @@ def _outcome(
     active: Sequence[Sequence[str]],
     venues: Venues,
 ) -> tuple[bool, bool]:
-    """Whether the system informed the user in one domain, and whether it also succeeded."""
+    """Whether the system informed the user in one domain, and gave all that was asked."""
     wanted = {placeholder_class(slot) for slot in goal.requests}
     wanted &= {"TRAINID"} if domain == "train" else _COUNTED
     wanted |= set() if goal.booking is None else {"REFERENCE"}
@@ -126,4 +130,4 @@ def _outcome(
         informed = offered <= venues.matching(domain, goal.wishes)
     else:
         informed = not needs_venue or (domain == "train" and "trainid" not in goal.requests)
-    return informed, informed and not wanted
+    return informed, not wanted

@@ -87,6 +87,11 @@ def is_share(name: str) -> bool:
     return not name.startswith(OF_A_QUESTION) and name not in ("bleu", "combined", "human_rating")
 
 
+def is_better_lower(name: str) -> bool:
+    """Faults are named as rates, and every mean among the metrics is a cost."""
+    return name.endswith("_rate") or (name.startswith("mean_") and name in TITLES)
+
+
 def on_paper_scale(name: str, value: float) -> float:
     """Papers give shares as percentages."""
     return 100 * value if is_share(name) else value

@@ -1,7 +1,7 @@
 """What a scorer is given, and what it gives back."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
@@ -46,6 +46,8 @@ class Scoring:
     is_simulated: bool = False
     # Transcripts have no gold turns to be compared with.
     is_transcribed: bool = False
+    # The same dialogues in MultiWOZ 2.2, by id, on whose labels the standard scores rest.
+    standard: Mapping[str, Dialogue] = field(default_factory=dict)
 
     @cached_property
     def resampler(self) -> Resampler:
@@ -63,6 +65,9 @@ class Scoring:
             ]
             for pair in self.pairs
         ]
+
+    def within(self, ids: Collection[str]) -> "Scoring":
+        return replace(self, pairs=[pair for pair in self.pairs if pair.gold.id in ids])
 
     def corpus_has(self, label: str) -> bool:
         return any(getattr(t, label) is not None for pair in self.pairs for t in pair.gold.turns)

@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from dialogue_engine.context import Context, contexts_of
 from dialogue_engine.dialogue import Goal, Turn
 from dialogue_engine.language.replies import says_booked
 from dialogue_engine.memory import Memory, recall
 from dialogue_engine.packs.pack import Pack
 from dialogue_engine.packs.search import unmet
-from dialogue_engine.responder.facts import invented
 from dialogue_engine.users.goals import wrong_details
 from dialogue_engine.users.session import MAX_TURNS
 from dialogue_engine.users.straying import spoilt
-from dialogue_engine.values import normalise
 from evaluation.metrics.bootstrap import Counts, ratio
 from evaluation.metrics.errors import compare
+from evaluation.metrics.facts import false_responses
 from evaluation.metrics.outcomes import add_outcomes
 from evaluation.metrics.scoring import Breakdown, Pair, Scores, Scoring
 
@@ -32,7 +30,7 @@ def score(scoring: Scoring, scores: Scores) -> None:
             {
                 "dialogues": 1,
                 "turns": len(pair.predicted),
-                "false": sum(is_false(c, scoring.pack) for c in contexts_of(pair.predicted)),
+                "false": sum(false_responses(pair.predicted, scoring.pack)),
                 ending: 1,
             }
         )
@@ -104,21 +102,6 @@ def is_success(goals: dict[str, Goal], turns: Sequence[Turn], pack: Pack) -> boo
     memory = recall(turns)
     unasked = any(booking.service not in goals for booking in memory.held())
     return not unasked and all(_is_met(s, g, memory, turns, pack) for s, g in goals.items())
-
-
-def is_false(context: Context, pack: Pack) -> bool:
-    """Whether an act contradicts its row, or the response adds a name or a number to the acts."""
-    turn = context.turn
-    rows = [(a, pack.tables[a.service][a.row]) for a in turn.acts or () if a.row is not None]
-    if any(
-        act.slot in row and act.value and normalise(act.value) != normalise(row[act.slot])
-        for act, row in rows
-        if act.intent != "request"
-    ):
-        return True
-    # It may also name the row that it speaks of, or repeat the user.
-    known = [turn.utterance, *(row.get(pack.key(act.service), "") for act, row in rows)]
-    return bool(invented(turn.acts or (), turn.response or "", pack, " | ".join(known)))
 
 
 def _replies(turn: Turn) -> set[object]:

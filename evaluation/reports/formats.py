@@ -1,13 +1,15 @@
 """The formats that a run downloads in, by the ending of the file's name."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import BinaryIO, Generic, NamedTuple, TypeVar
 
 import msgspec
 
 from dialogue_engine.corpora import jsonl, predictions
 from dialogue_engine.errors import InputError
-from evaluation.reports import latex, page, sheets
+from dialogue_engine.extensions import extensions
+from evaluation.reports import latex, page, plots, sheets
 from evaluation.reports.reading import current_report, exported_turns
 from evaluation.runs.models import Run
 from evaluation.runs.storage import load
@@ -69,10 +71,34 @@ FORMATS = {
 }
 
 
+def _write_chart(table: str, ending: str, run: Run, file: BinaryIO) -> None:
+    if table not in run.report.tables:
+        raise InputError(f"the run {run} has no chart of {table}")
+    plots.write_chart(table, ending, run.report, file)
+
+
+FORMATS |= extensions("formats")
+# As in `slots.pdf`.
+CHART_FORMATS = {
+    f"{table}.{ending}": Format(ending.upper(), kind, partial(_write_chart, table, ending))
+    for table in plots.CHARTS
+    for ending, kind in plots.IMAGE_TYPES.items()
+}
+
+
+def charts_of(run: Run) -> dict[str, Format[Run]]:
+    tables = run.report.tables
+    return {name: each for name, each in CHART_FORMATS.items() if name.partition(".")[0] in tables}
+
+
 def report_format(file_name: str) -> Format[Run]:
     """Return the format that a report's name asks for."""
-    endings = [ending for ending in FORMATS if ending != "predictions.json"]
-    for ending in sorted(endings, key=len, reverse=True):
-        if file_name.lower().endswith(f".{ending}"):
-            return FORMATS[ending]
-    raise InputError(f"{file_name}: a report's name must end in .{', .'.join(endings)}")
+    reports = {ending: each for ending, each in FORMATS.items() if ending != "predictions.json"}
+    return format_named(file_name, reports | CHART_FORMATS)
+
+
+def format_named(file_name: str, formats: dict[str, Format[T]]) -> Format[T]:
+    for ending in sorted(formats, key=len, reverse=True):
+        if f".{file_name.lower()}".endswith(f".{ending}"):
+            return formats[ending]
+    raise InputError(f"{file_name}: a report's name must end in .{', .'.join(formats)}")

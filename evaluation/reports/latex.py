@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from evaluation.metrics.names import TITLES, on_paper_scale
 from evaluation.reports.reading import current_report
-from evaluation.reports.tables import Cell, Table, in_words
+from evaluation.reports.tables import Best, Cell, Table, in_words
 from evaluation.runs.models import Run
 
 _SPELT_OUT = {
@@ -15,6 +15,7 @@ _SPELT_OUT = {
     "^": r"\textasciicircum{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
+    "|": r"\textbar{}",
 }
 
 
@@ -28,6 +29,7 @@ def write_latex(run: Run, file: BinaryIO) -> None:
     note = "Shares are percentages; intervals come from resampling dialogues."
     table = Table("", report.caption, ("Metric", "Value", "95% interval", "Coverage"), rows, note)
     notes = [*(f"{name}: {value}" for name, value in report.run.items()), *report.warnings]
+    notes += [f"Cite: {paper}" for paper in report.citations]
     write_tables([table], notes, file)
 
 
@@ -53,13 +55,19 @@ def write_tables(tables: Iterable[Table], notes: Iterable[str], file: BinaryIO) 
 
 
 def _row(cells: Iterable[Cell]) -> str:
-    texts = (f"{text} ({span})" if span else text for text, span in map(in_words, cells))
     # At a row's start, these would be read as options of the line break before it.
-    row = re.sub(r"^(?=[\[*])", "{}", " & ".join(map(_escaped, texts)))
+    row = re.sub(r"^(?=[\[*])", "{}", " & ".join(map(_cell, cells)))
     return rf"    {row} \\"
+
+
+def _cell(cell: Cell) -> str:
+    text, span = map(_escaped, in_words(cell))
+    if isinstance(cell, Best):
+        return rf"\textbf{{{text}}} {span}".strip()
+    return f"{text} ({span})" if span else text
 
 
 def _escaped(text: str) -> str:
     return re.sub(
-        r"[\\~^<>&%$#_{}]", lambda m: _SPELT_OUT.get(m[0], "\\" + m[0]), " ".join(text.split())
+        r"[\\~^<>|&%$#_{}]", lambda m: _SPELT_OUT.get(m[0], "\\" + m[0]), " ".join(text.split())
     )

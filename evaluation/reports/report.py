@@ -1,9 +1,13 @@
 """The report record. Its JSON is the JSON report, and every other format is drawn from it."""
 
-from msgspec import Struct
+from html import escape
+from typing import Any
+from urllib.parse import urlencode
+
+from msgspec import Struct, structs
 
 from evaluation.metrics.bootstrap import Figure, figure
-from evaluation.metrics.names import TITLES
+from evaluation.metrics.names import TITLES, title_of
 from evaluation.metrics.scoring import Scores
 
 
@@ -36,6 +40,14 @@ class Confusion(Struct, frozen=True):
     predicted: str
     turns: int
 
+    @property
+    def query(self) -> str:
+        """What finds these errors in the explorer."""
+        service, _, slot = self.slot.rpartition("-")
+        kind = "invented" if not self.gold else "wrong" if self.predicted else "missed"
+        values = {"gold": self.gold, "predicted": self.predicted}
+        return urlencode({"service": service, "slot": slot, "kind": kind, **values})
+
 
 class Human(Struct, frozen=True):
     turns: int = 0
@@ -58,6 +70,30 @@ class Report(Struct, frozen=True, kw_only=True):
     confusions: list[Confusion]
     # Predicted slots that the corpus does not have, and in how many turns.
     invented_slots: dict[str, int]
+    # The papers that its corpus and metrics call for.
+    citations: list[str] = []
+
+    def rows(self, table: str = "metrics") -> list[dict[str, Any]]:
+        """Return the metrics, or one of `tables`, as the plain rows that pandas.DataFrame takes."""
+        if table == "metrics":
+            return [{"metric": name, **structs.asdict(f)} for name, f in self.metrics.items()]
+        if table == "confusions":
+            return [structs.asdict(confusion) for confusion in self.confusions]
+        return [
+            {"name": row.name, "support": row.support, "metric": name, **structs.asdict(found)}
+            for row in self.tables[table]
+            for name, found in row.figures.items()
+        ]
+
+    def _repr_html_(self) -> str:
+        rows = "".join(
+            f"<tr><th>{escape(title_of(name))}</th><td>{f.value:.4f}</td>"
+            f"<td>{f.low:.4f} to {f.high:.4f}</td></tr>"
+            for name, f in self.metrics.items()
+        )
+        head = "<tr><th>Metric</th><th>Value</th><th>95% interval</th></tr>"
+        warnings = "".join(f"<p>{escape(warning)}</p>" for warning in self.warnings)
+        return f"<table><caption>{escape(self.caption)}</caption>{head}{rows}</table>{warnings}"
 
     @property
     def caption(self) -> str:

@@ -32,6 +32,7 @@ def figure_rows(report: Report) -> Iterator[Cells]:
     notes: list[tuple[str, str | None, str | int | None]] = [
         *(("unavailable", name, reason) for name, reason in report.unavailable.items()),
         *(("warnings", None, warning) for warning in report.warnings),
+        *(("citations", None, paper) for paper in report.citations),
         *(("invented slots", name, turns) for name, turns in report.invented_slots.items()),
         *(("run", name, value) for name, value in report.run.items()),
     ]

@@ -16,7 +16,14 @@ class Share(NamedTuple):
     high: float | None = None
 
 
-Cell = str | int | float | Share | Figure | None
+class Best(NamedTuple):
+    """A figure that is already in words, and is set in bold."""
+
+    text: str
+    interval: str = ""
+
+
+Cell = str | int | float | Share | Figure | Best | None
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,10 @@ class Table:
     def headings(self) -> list[tuple[str, bool]]:
         """Each column, and whether it holds figures."""
         first = self.rows[0] if self.rows else self.columns
-        return [(c, not isinstance(cell, str)) for c, cell in zip(self.columns, first, strict=True)]
+        return [
+            (c, not isinstance(cell, str | Best))
+            for c, cell in zip(self.columns, first, strict=True)
+        ]
 
     def as_builtins(self) -> dict[str, Any]:
         rows = [dict(zip(self.columns, map(_as_builtins, row), strict=True)) for row in self.rows]
@@ -54,6 +64,8 @@ def number(value: float) -> float | None:
 
 def in_words(cell: Cell) -> tuple[str, str]:
     """Return a cell's text, and that of its interval."""
+    if isinstance(cell, Best):
+        return cell
     if isinstance(cell, Share):
         interval = f"{100 * cell.low:.1f} to {100 * cell.high:.1f}" if cell.high else ""  # type: ignore[operator]
         return f"{100 * cell.value:.1f}%", interval

@@ -8,9 +8,7 @@ from msgspec import Struct
 from dialogue_engine.dialogue import SPLITS, Turn
 from dialogue_engine.errors import InputError
 from dialogue_engine.replay import PROTOCOLS
-from dialogue_engine.spellings import Spellings
 from evaluation.catalog.models import TRANSCRIPTS, Corpus, CorpusDialogue, Pack, Pin, System
-from evaluation.catalog.selection import dev_spellings
 from evaluation.fields import RecordField
 from evaluation.jobs.models import BusyError, Job, Step
 from evaluation.metrics.bootstrap import Figure
@@ -127,14 +125,6 @@ class Run(Job):
     @property
     def is_whole(self) -> bool:
         return self.dialogues == self.split_size
-
-    def spellings(self) -> Spellings:
-        """They are learnt from dev, so they serve test alone. An endpoint spells for itself."""
-        is_snapped = self.pin is not None and self.pin.tracker.is_checkpoint
-        is_tracked = not self.is_simulation and self.protocol != "gold-acts"
-        if self.pack and self.split == "test" and is_snapped and is_tracked:
-            return dev_spellings(self.corpus, self.pack)
-        return {}
 
     def progress(self) -> tuple[int, timedelta | None]:
         """Return how many turns are done, and how long the rest should take at the recent pace."""

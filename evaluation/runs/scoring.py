@@ -1,116 +1,82 @@
 """Scoring a run's stored turns into its report. It can be done again at any time."""
 
-import platform
 import shlex
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from dialogue_engine.dialogue import Usage
-from dialogue_engine.values import alternatives
-from evaluation import metrics
+from dialogue_engine.dialogue import SAMPLE_SEED, Usage, digest_of
 from evaluation.bulk import insert_rows
 from evaluation.catalog.models import SAMPLE
 from evaluation.catalog.models.systems import WHOLE_ENDPOINT
-from evaluation.catalog.services import digest_of
-from evaluation.metrics import bootstrap, errors
 from evaluation.metrics.names import HEADLINE
 from evaluation.metrics.scoring import Scoring
-from evaluation.reports.report import Confusion, Coverage, Report, figures_of, tables_of
+from evaluation.reports.building import build_report
 from evaluation.runs.models import Run, Setup, SlotError
-from evaluation.runs.storage import Stored
-
-# `--limit` draws its dialogues with this seed.
-SAMPLE_SEED = 0
-
-_CONFUSIONS = 15
-_NAMED_IN_A_WARNING = 10
-
-_Found = tuple[int, int, errors.SlotError, bool]
+from evaluation.runs.references import standard_of
+from evaluation.runs.storage import Stored, load
 
 
-def scoring_of(run: Run, dialogues: Sequence[Stored]) -> Scoring:
+def scoring_of(run: Run, dialogues: Sequence[Stored]) -> tuple[Scoring, dict[str, str | None]]:
+    """Return what the scorers are given, and what a report says of its tables and references."""
     corpus, pack = run.corpus, run.pack.load(run.created) if run.pack else None
     pairs = [each.pair for each in dialogues]
-    return Scoring(
+    standard = standard_of(run, [pair.gold for pair in pairs])
+    scoring = Scoring(
         pairs,
         corpus.schema,
         corpus.family,
         corpus.seen_services,
         corpus.act_support,
         pack,
-        run.references,
+        run.references or standard.references,
         is_simulated=run.is_simulation,
         is_transcribed=run.is_transcribed,
         was_given_acts=run.protocol == "gold-acts",
+        standard=standard.dialogues,
     )
+    basis = {
+        "pack": f"{run.pack} ({run.pack.digest})" if run.pack else None,
+        "references_digest": digest_of(run.references) if run.references else None,
+    }
+    if standard.corpus and standard.references:
+        basis["references_from"] = standard.corpus.name
+        basis["references_digest"] = standard.corpus.splits[run.split].digest
+    return scoring, basis
 
 
 def score_run(run: Run, dialogues: Sequence[Stored]) -> None:
-    scoring = scoring_of(run, dialogues)
-    scores = metrics.score(scoring)
-    found = list(_slot_errors(run, dialogues, scoring))
-    known = {(s.name, slot) for s in run.corpus.schema.values() for slot in s.state_slots}
-    unknown = (e for _, _, e, _ in found if e.predicted and (e.service, e.slot) not in known)
-    figures, undefined = figures_of(scores)
+    scoring, basis = scoring_of(run, dialogues)
     run.finished = run.finished or timezone.now()
-    run.report = Report(
-        run=_provenance(run),
-        coverage=Coverage(len(dialogues), run.split_size),
-        metrics=figures,
-        unavailable=scores.unavailable | undefined,
-        warnings=[*_warnings(run, dialogues), *scores.warnings],
-        tables=tables_of(scores),
-        confusions=_confusions(found),
-        invented_slots=dict(Counter(f"{e.service}-{e.slot}" for e in unknown).most_common()),
-    )
+    warnings = list(_warnings(run, dialogues))
+    if (source := basis.get("references_from")) and scoring.system_gives("delexicalised"):
+        warnings.append(f"BLEU's references are the standard ones, from {source} (MultiWOZ 2.2).")
+    run.report, found = build_report(scoring, _provenance(run) | basis, run.split_size, warnings)
+    figures = run.report.metrics
     run.status, run.headline = Run.Status.DONE, {n: figures[n] for n in HEADLINE if n in figures}
     rows = (
-        (run.pk, dialogue, index, *(text.replace("\0", "") for text in error), is_inherited)
-        for dialogue, index, error, is_inherited in found
+        (run.pk, dialogues[at].gold.pk, index, *(t.replace("\0", "") for t in error), is_inherited)
+        for at, index, error, is_inherited in found
     )
     with transaction.atomic():
         # The update comes first, as its lock keeps two scorings of one run apart.
         run.error = ""
-        run.save(update_fields=["status", "error", "finished", "headline", "report"])
+        run.save(update_fields=["status", "error", "finished", "headline", "report", "pack"])
         run.slot_errors.all().delete()
         fields = "run_id dialogue_id index service slot kind gold predicted is_inherited"
         insert_rows(SlotError, fields, rows)
 
 
-def _slot_errors(run: Run, dialogues: Sequence[Stored], scoring: Scoring) -> Iterator[_Found]:
-    if not scoring.system_gives("state"):
-        return
-    for each, comparisons in zip(dialogues, scoring.comparisons, strict=True):
-        earlier: list[errors.SlotError] = []
-        for index, comparison in enumerate(comparisons):
-            for error in comparison.errors if comparison else ():
-                yield each.gold.pk, index, error, errors.is_inherited(error, earlier)
-            # A tracker that is handed the gold state has nothing to inherit.
-            earlier = comparison.errors if comparison and run.protocol == "rollout" else []
-
-
-def _confusions(found: list[_Found]) -> list[Confusion]:
-    def shown(value: str) -> str:
-        return value.lower() if alternatives(value) else ""
-
-    own = Counter(
-        (f"{error.service}-{error.slot}", shown(error.gold), shown(error.predicted))
-        for _, _, error, is_inherited in found
-        if not is_inherited
-    )
-    return [Confusion(*what, turns) for what, turns in own.most_common(_CONFUSIONS)]
+def score_again(run: Run) -> None:
+    """Score a run's stored turns with today's scorer, and with tables that were imported since."""
+    if run.pin is None:  # A system that ran without tables gave no responses to score.
+        run.pack = run.pack or run.corpus.tables()
+    score_run(run, list(load(run)))
 
 
 def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
-    if short := [d.gold.key for d in dialogues if len(d.turns) < d.gold.turns and not run.setup]:
-        more = f" and {len(short) - _NAMED_IN_A_WARNING} more" * (len(short) > _NAMED_IN_A_WARNING)
-        names = ", ".join(short[:_NAMED_IN_A_WARNING]) + more
-        yield f"Too few turns are predicted for {names}. The missing turns count as wrong."
     if run.pin:
         for used in run.pin.checkpoints():
             trained_on = used.trained_on()
@@ -123,16 +89,6 @@ def _warnings(run: Run, dialogues: Sequence[Stored]) -> Iterator[str]:
         books_here = run.pack and run.pin.tracker.method != WHOLE_ENDPOINT
         if books_here and run.protocol != "gold-acts" and not run.is_simulation:
             yield "A corpus cannot answer a read-back, so bookings were made at once."
-        if spellings := run.spellings():
-            yield (
-                f"The tracker's values are spelt as in the tables, except {len(spellings)} that "
-                f"are spelt as in the dev split's labels, such as {min(spellings.values())!r}."
-            )
-    if note := Coverage(len(dialogues), run.split_size).note():
-        yield f"These figures cover {note}, and are not comparable with figures on all of it."
-    failures = Counter(t.failure for each in dialogues for t in each.turns if t.failure)
-    for reason, turns in failures.most_common(_NAMED_IN_A_WARNING):
-        yield f"The system failed in {turns:,} turns, which count as wrong: {reason}."
     if run.setup and run.setup.user:
         usage = sum((t.usage for d in dialogues for t in d.gold.record.turns if t.usage), Usage())
         tokens = usage.input_tokens + usage.output_tokens
@@ -185,14 +141,7 @@ def _provenance(run: Run) -> dict[str, str | int | None]:
         "corpus_layout": corpus.layout,
         "corpus_digest": corpus.splits[run.split].digest,
         "corpus_credit": corpus.credit,
-        "pack": f"{run.pack} ({run.pack.digest})" if run.pack else None,
-        "references_digest": digest_of(run.references) if run.references else None,
         "sample_seed": SAMPLE_SEED,
-        "resamples": bootstrap.RESAMPLES,
-        "resample_seed": bootstrap.SEED,
-        "scorer_version": metrics.SCORER_VERSION,
-        "portal_version": settings.VERSION,
-        "python_version": platform.python_version(),
         "finished": run.finished.isoformat(timespec="seconds") if run.finished else None,
         "command": shlex.join(["dialogue-portal", *command]),
     }

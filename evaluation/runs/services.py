@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from random import Random
 from typing import cast
 
 from django.contrib.auth.models import User
@@ -13,6 +12,7 @@ from tqdm import tqdm
 
 from dialogue_engine.backends.runtime import ModelStore, Runtime
 from dialogue_engine.backends.waiting import watching
+from dialogue_engine.dialogue import sampled
 from dialogue_engine.errors import InputError
 from dialogue_engine.packs.booking import RehearsalDesk
 from dialogue_engine.pipeline import Pipeline
@@ -26,17 +26,21 @@ from evaluation.jobs.failures import FailureWatch
 from evaluation.jobs.queues import register
 from evaluation.runs import simulation
 from evaluation.runs.models import Chunk, Run
-from evaluation.runs.scoring import SAMPLE_SEED, score_run
+from evaluation.runs.references import check_run_references
+from evaluation.runs.scoring import score_run
 from evaluation.runs.storage import Stored, load, store
 
 # About twenty seconds of the default system's work on two cores.
 CHUNK_TURNS = 1000
+# A stopped run keeps its finished chunks, so a small one has several too.
+_LEAST_CHUNKS, _LEAST_TURNS = 5, 50
 
 
 def check_run(run: Run) -> None:
     assert run.system is not None
     Run.objects.check_room()
     run.corpus.check_split(run.split)
+    check_run_references(run)
     if run.protocol != "gold-acts":
         run.system.check_serves_corpus(run.corpus)
     elif run.system.is_whole:
@@ -55,15 +59,13 @@ def plan_run(run: Run, user: User | None = None, without: Collection[str] = ()) 
     run.name, run.pin, run.created_by = run.system.name, run.system.pin(), user
     run.pack = run.pack or run.corpus.tables()
     rows = run.corpus.dialogues.filter(split=run.split).exclude(fingerprint__in=without)
-    # Sorted by key, so that every copy of a corpus gives the same sample.
-    chosen = sorted(rows.values_list("key", "turns", "pk"))
+    chosen = sampled(sorted(rows.values_list("key", "turns", "pk")), run.limit)
     if not chosen:
         raise InputError(f"no dialogue of {run.corpus} is left to run on")
-    if run.limit and run.limit < len(chosen):
-        chosen = Random(SAMPLE_SEED).sample(chosen, run.limit)
     chunks: list[list[int]] = []
+    size = min(CHUNK_TURNS, max(sum(row[1] for row in chosen) // _LEAST_CHUNKS, _LEAST_TURNS))
     for _, turns, pk in sorted(chosen, key=lambda row: row[1]):  # Like lengths keep batches full.
-        if run.turns >= len(chunks) * CHUNK_TURNS:
+        if run.turns >= len(chunks) * size:
             chunks.append([])
         chunks[-1].append(pk)
         run.turns += turns
@@ -132,7 +134,7 @@ def _replayed(chunk: Chunk, pipeline: Pipeline, after_step: Callable[[int], bool
     golds = list(CorpusDialogue.objects.filter(pk__in=chunk.dialogue_ids).order_by("pk"))
     run, records = chunk.run, [gold.record for gold in golds]
     is_sgd, protocol = run.corpus.family == "sgd", cast(Protocol, run.protocol)
-    predicted = replay(pipeline, records, protocol, after_step, is_sgd, run.spellings())
+    predicted = replay(pipeline, records, protocol, after_step, is_sgd)
     return list(map(Stored, golds, predicted or ()))
 
 

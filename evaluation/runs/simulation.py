@@ -14,7 +14,7 @@ from dialogue_engine.pipeline import Pipeline
 from dialogue_engine.schema import settable
 from dialogue_engine.users.borrowing import Wordings
 from dialogue_engine.users.served import PERSONAS
-from dialogue_engine.users.session import TRIAL, Users, converse
+from dialogue_engine.users.session import TRIAL, Users, converse, task_key
 from dialogue_engine.users.synthetic import CREDIT
 from evaluation.catalog.models import MADE_HERE, SIMULATED, Corpus, LanguageModel, Pack, Pin
 from evaluation.catalog.services import add_corpus, dialogue_row, summarise
@@ -26,6 +26,8 @@ from evaluation.runs.storage import Stored
 MAX_DIALOGUES = 100_000
 
 _CHUNK_DIALOGUES = 64
+# A stopped run keeps its finished chunks, so a small one has several too.
+_LEAST_CHUNKS, _LEAST_DIALOGUES = 4, 16
 # For the progress bar, until the real number is known.
 _USUAL_TURNS = 11
 
@@ -98,9 +100,10 @@ def plan_simulation(run: Run, user: User | None = None) -> Run:
     run.corpus.name = f"simulation-{run.pk}"
     run.corpus.save(update_fields=["name"])
     numbers = list(range(1, run.dialogues + 1))
+    size = min(_CHUNK_DIALOGUES, max(run.dialogues // _LEAST_CHUNKS, _LEAST_DIALOGUES))
     Chunk.objects.bulk_create(
-        Chunk(run=run, dialogue_ids=numbers[start : start + _CHUNK_DIALOGUES])
-        for start in range(0, len(numbers), _CHUNK_DIALOGUES)
+        Chunk(run=run, dialogue_ids=numbers[start : start + size])
+        for start in range(0, len(numbers), size)
     )
     return run
 
@@ -121,7 +124,7 @@ def key_of(run: Run, number: int) -> str:
     """Return the key, and so the seed, of a simulation's dialogue."""
     trials = run.setup.trials if run.setup else 1
     task, trial = divmod(number - 1, trials)
-    return f"seed-{run.seed}-{task + 1:06}" + (f"{TRIAL}{trial + 1}" if trials > 1 else "")
+    return task_key(run.seed or 0, task + 1) + (f"{TRIAL}{trial + 1}" if trials > 1 else "")
 
 
 def close_corpus(run: Run, dialogues: list[Stored]) -> None:

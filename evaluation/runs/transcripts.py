@@ -12,12 +12,12 @@ from django.dispatch import receiver
 from msgspec.structs import replace
 
 from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
-from dialogue_engine.dialogue import Dialogue, Turn
+from dialogue_engine.dialogue import Dialogue, Turn, digest_of
 from dialogue_engine.errors import InputError
 from dialogue_engine.transcripts.messages import messages_of
 from dialogue_engine.transcripts.reading import read_transcripts
 from evaluation.catalog.models import TRANSCRIPTS, Corpus
-from evaluation.catalog.services import add_corpus, digest_of
+from evaluation.catalog.services import add_corpus
 from evaluation.runs.models import Run, Transcripts
 from evaluation.runs.scoring import score_run
 from evaluation.runs.storage import Stored, load, store

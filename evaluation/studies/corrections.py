@@ -14,13 +14,14 @@ from dialogue_engine.corpora.corpus import Corpus as ReadCorpus
 from dialogue_engine.errors import InputError
 from dialogue_engine.values import normalise
 from evaluation.annotation.questions import Answers
-from evaluation.catalog.models import CORRECTED, Corpus, CorpusDialogue
+from evaluation.catalog.models import CORRECTED, Corpus
 from evaluation.catalog.services import add_corpus, summarise
 from evaluation.conversations.models import Conversation, Turn
 from evaluation.studies.erasure import corpus_key
 from evaluation.studies.models import Study, Version
 from evaluation.studies.queue import lock
 from evaluation.studies.ratings import ratings_of
+from evaluation.training.leaks import HeldOut
 
 # By conversation, and then by the turn's index.
 Edits = dict[int, dict[int, Answers]]
@@ -65,18 +66,15 @@ def publish(study: Study) -> list[Version]:
 
 def _of_a_test_split(conversations: Collection[int]) -> set[int]:
     """By their words too, as one dialogue can be in several corpora, or be typed into a chat."""
-    tests = set(CorpusDialogue.objects.filter(split="test").values_list("fingerprint", flat=True))
-    rows = Conversation.objects.filter(pk__in=conversations).values_list("pk", "gold__fingerprint")
-    barred, chats = {pk for pk, mark in rows if mark in tests}, defaultdict(list)
-    typed = Turn.objects.done().filter(conversation__in=[pk for pk, mark in rows if mark is None])
-    for pk, record in typed.order_by("index").values_list("conversation", "record"):
+    chats = defaultdict(list)
+    rows = Turn.objects.done().filter(conversation__in=conversations).order_by("index")
+    for pk, record in rows.values_list("conversation", "record"):
         chats[pk].append(record)
-    for pk, turns in chats.items():
-        # A fingerprint leaves chit-chat out, and the system may have taken a turn for that wrongly.
-        readings = turns, [replace(turn, type=None) for turn in turns]
-        if any(dialogue.fingerprint(dialogue.Dialogue("", tuple(r))) in tests for r in readings):
-            barred.add(pk)
-    return barred
+    tests = HeldOut()
+    replayed = Conversation.objects.filter(pk__in=conversations, gold__split="test")
+    return {pk for pk, turns in chats.items() if tests.has(turns)} | set(
+        replayed.values_list("pk", flat=True)
+    )
 
 
 @transaction.atomic

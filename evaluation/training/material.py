@@ -20,7 +20,7 @@ from dialogue_engine.training.examples import Epochs, Example, TrainingSet
 from dialogue_engine.training.sources import subset
 from dialogue_engine.users import synthetic
 from dialogue_engine.users.invented import PackInventor
-from evaluation.catalog.models import Corpus, CorpusDialogue
+from evaluation.catalog.models import MADE_HERE, Corpus, CorpusDialogue
 from evaluation.catalog.selection import working_pack
 from evaluation.training.options import Options
 
@@ -65,6 +65,9 @@ def gather(options: Options) -> Material:
     corpora = [Corpus.named(name) for name in options.corpus]
     held_out = CorpusDialogue.objects.filter(corpus__name=options.hold_out)
     left_out = set(held_out.values_list("fingerprint", flat=True))
+    # A few dialogues stand in both the train and the test split of MultiWOZ.
+    tests = CorpusDialogue.objects.filter(split="test").exclude(corpus__layout__in=MADE_HERE)
+    left_out |= set(tests.values_list("fingerprint", flat=True))
     real = [
         _of(corpus, options.split, left_out, options.subset, options.seed) for corpus in corpora
     ]

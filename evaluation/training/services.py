@@ -1,7 +1,13 @@
 """Planning a training, starting its processes, and resuming it."""
 
+import shutil
 import socket
 import sys
+from functools import partial
+
+from django.db import transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 
 from dialogue_engine.backends.checkpoint import CARD
 from dialogue_engine.errors import InputError
@@ -39,6 +45,7 @@ def check_training(name: str, options: Options) -> None:
         raise InputError("--split must be train or dev: test splits are for reporting only")
     for corpus in options.corpus:
         Corpus.named(corpus).check_split(options.split)
+    _check_labels(options)
     if options.focus:
         Corpus.named(options.focus).check_split("train")
     if options.system:
@@ -61,6 +68,26 @@ def check_training(name: str, options: Options) -> None:
             )
     if METHODS[options.method].stage != "tagger":
         check_new_name(System, name)
+
+
+def _check_labels(options: Options) -> None:
+    needed = "states" if METHODS[options.method].stage == "tracker" else "system acts"
+    splits = [(name, options.split) for name in options.corpus] + [(options.focus, "train")]
+    summaries = (Corpus.named(name).splits.get(split) for name, split in splits if name)
+    if not options.synthetic and not any(each and each.labels[needed] for each in summaries):
+        raise InputError(
+            f"the method {options.method} learns from {needed}, and the {options.split} split of "
+            f"{', '.join(options.corpus)} has none. Choose another corpus or split"
+        )
+
+
+@receiver(post_delete, sender=Training)
+@receiver(post_delete, sender=Checkpoint)
+def _free_the_disk(instance: Training | Checkpoint, **_: object) -> None:
+    """A finished training's folder is its checkpoint's too, and goes with the later of the two."""
+    name = instance.name
+    if not any(model.objects.filter(name=name).exists() for model in (Training, Checkpoint)):
+        transaction.on_commit(partial(shutil.rmtree, checkpoint_home(name), ignore_errors=True))
 
 
 def plan_training(name: str, options: Options, is_queued: bool = False) -> Training:

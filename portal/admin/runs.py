@@ -22,7 +22,7 @@ from evaluation.catalog.models import (
 from evaluation.jobs.queues import dispatch
 from evaluation.runs import services, uploads
 from evaluation.runs.models import Run, Setup, Simulation, Upload
-from evaluation.runs.scoring import score_run
+from evaluation.runs.scoring import score_again
 from evaluation.runs.simulation import (
     MAX_DIALOGUES,
     check_simulation,
@@ -30,7 +30,6 @@ from evaluation.runs.simulation import (
     usual_wording,
     with_opening,
 )
-from evaluation.runs.storage import load
 from evaluation.studies.models import Study
 from portal.accounts import account
 from portal.admin.base import ModelForm, OneActionAdmin, as_form_error
@@ -188,7 +187,7 @@ class RunAdmin(OneActionAdmin):
     @admin.action(description="Score the selected runs again")
     def score_again(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
         for run in Run.objects.done().filter(pk__in=[run.pk for run in runs]):
-            score_run(run, list(load(run)))
+            score_again(run)
 
 
 @admin.register(Upload)

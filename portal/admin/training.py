@@ -7,13 +7,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import capfirst
 from msgspec.structs import fields
 
+from dialogue_engine.errors import InputError
 from dialogue_engine.methods.registry import METHODS
 from evaluation.catalog.models import Checkpoint, Corpus, System
 from evaluation.jobs.queues import dispatch
 from evaluation.training import services
 from evaluation.training.models import Training
-from evaluation.training.options import HELP, Options
-from portal.admin.base import ModelForm, OneActionAdmin, as_form_error
+from evaluation.training.options import HELP, Options, flag
+from portal.admin.base import ModelForm, OneActionAdmin
 
 _BY_TYPE: dict[type, type[forms.Field]] = {
     str: forms.CharField,
@@ -57,8 +58,16 @@ class TrainingForm(ModelForm):
             self.instance.options = Options(
                 data["method"], tuple(map(str, data["corpus"])), **given
             )
-            with as_form_error():
+            try:
                 services.check_training(data["name"], self.instance.options)
+            except InputError as error:
+                raise forms.ValidationError(self._in_own_words(str(error))) from None
+
+    def _in_own_words(self, message: str) -> str:
+        """The checks name the command's flags, and the form has labels in their place."""
+        for name in HELP:
+            message = message.replace(flag(name), f"“{self[name].label}”")
+        return capfirst(message)
 
 
 TrainingForm.base_fields |= {

@@ -3,9 +3,9 @@
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 
+from dialogue_engine import __version__
 from dialogue_engine.errors import InputError
 from evaluation.jobs.models import BusyError
-from portal import __version__
 from portal.api import agents, annotations, catalog, chats, judging, runs
 from portal.api.docs import Docs
 from portal.api.tokens import AnyAccount, Researcher

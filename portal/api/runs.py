@@ -3,7 +3,7 @@ from typing import Any
 import msgspec
 from django.http import HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
+from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from dialogue_engine.corpora.predictions import read_references
 from dialogue_engine.dialogue import Split
@@ -11,14 +11,16 @@ from dialogue_engine.replay import Protocol
 from evaluation.catalog.models import BUILT_IN_PACK, DEFAULT_SYSTEM, Corpus, Pack, System
 from evaluation.catalog.services import named_or_usual_system
 from evaluation.jobs.queues import dispatch
+from evaluation.reports import comparison_formats
 from evaluation.reports.formats import FORMATS
 from evaluation.reports.reading import current_report
 from evaluation.runs import services, simulation, uploads
+from evaluation.runs.comparison import compare_runs
 from evaluation.runs.models import Run, Setup
 from evaluation.runs.retrying import retry_failed
 from portal.accounts import account
 from portal.api.values import Id, Name, Request
-from portal.files import located, report_of_run
+from portal.files import located, report_of_comparison, report_of_run
 
 router = Router()
 
@@ -118,6 +120,21 @@ def score(
         path, name = located(references)
         run.references = read_references(path, run.corpus.family, name)
     return Status(201, uploads.add_upload(run, uploads.read_upload(run, *located(file))))
+
+
+@router.get(
+    "/comparison",
+    summary="Compare finished runs",
+    description=f"Repeat `run` and `metric`. Formats: {', '.join(comparison_formats.FORMATS)}.",
+)
+def compare(
+    request: HttpRequest,
+    run: Query[list[Name]],
+    metric: Query[list[Name] | None] = None,
+    format: str = "json",
+) -> StreamingHttpResponse:
+    runs = [Run.objects.named(name) for name in run]
+    return report_of_comparison(compare_runs(runs, metric or ()), format)
 
 
 @router.get("/runs", response=list[ListedRun], summary="List the runs")

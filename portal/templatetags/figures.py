@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from evaluation.metrics.bootstrap import Figure
 from evaluation.metrics.names import HEADLINE, OF_A_QUESTION, is_share, on_paper_scale, title_of
 from evaluation.reports.report import Coverage
-from evaluation.reports.tables import Cell, in_words
+from evaluation.reports.tables import Best, Cell, in_words
 
 register = template.Library()
 
@@ -69,6 +69,8 @@ def is_headline(name: str) -> bool:
 def table_cell(cell: Cell) -> str:
     if isinstance(cell, str):
         return format_html("<td>{}</td>", cell)
+    if isinstance(cell, Best):
+        return format_html("<td><strong>{}</strong> {}</td>", *cell)
     return format_html(
         '<td class="number">{} <small class="muted">{}</small></td>', *in_words(cell)
     )

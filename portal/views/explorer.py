@@ -21,6 +21,7 @@ from evaluation.runs.models import Run, SlotError
 from portal.accounts import researcher_required
 
 _PAGE = 40
+_SIDES = ("gold", "predicted")
 _ORIGINS = (("own", "made in the turn"), ("inherited", "inherited"), ("all", "both"))
 
 
@@ -29,6 +30,8 @@ class ErrorFilter(forms.Form):
     slot = forms.ChoiceField(required=False)
     kind = forms.ChoiceField(choices=[("", "any"), *zip(KINDS, KINDS, strict=True)], required=False)
     origin = forms.ChoiceField(choices=_ORIGINS, required=False)
+    gold = forms.CharField(label="Gold value", required=False)
+    predicted = forms.CharField(label="Predicted value", required=False)
 
     def __init__(self, run: Run, data: Any) -> None:
         super().__init__(data, label_suffix="")
@@ -43,7 +46,8 @@ class ErrorFilter(forms.Form):
         wanted = {name: value for name, value in self.cleaned_data.items() if value}
         if (origin := wanted.pop("origin", "own")) != "all":
             wanted["is_inherited"] = origin == "inherited"
-        return self._errors_of_run.filter(**wanted)
+        values = {f"{side}__iexact": wanted.pop(side) for side in _SIDES if side in wanted}
+        return self._errors_of_run.filter(**wanted, **values)
 
     def describe(self) -> str:
         return " ".join(
@@ -88,7 +92,9 @@ def errors(request: HttpRequest, pk: int) -> HttpResponse:
         heard = turns[each.index - 1].response if each.index else ""
         rows.append((each, golds[each.dialogue_id].key, heard, turns[each.index].utterance))
     kinds = dict(found.values_list("kind").annotate(Count("pk")).order_by("kind"))
+    slots = found.values("service", "slot").annotate(count=Count("pk"))
     context = {"run": run, "form": form, "page": page, "rows": rows, "kinds": kinds}
+    context["slots"] = slots.order_by("-count", "service", "slot")
     return render(request, "runs/errors.html", context)
 
 

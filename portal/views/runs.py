@@ -11,21 +11,26 @@ from evaluation.jobs.queues import dispatch
 from evaluation.metrics.names import HEADLINE
 from evaluation.reports.formats import FORMATS
 from evaluation.reports.page import page_context
+from evaluation.reports.plots import IMAGE_TYPES
 from evaluation.runs.comparison import rivals_of
 from evaluation.runs.models import Run
 from evaluation.runs.retrying import retry_failed
+from evaluation.training.models import Training
 from portal.accounts import researcher_required
 from portal.files import report_of_run
 
 _PAGE = 30
 _COLUMNS = 4
+_TRAININGS = 10
 
 
 @researcher_required
 def runs(request: HttpRequest) -> HttpResponse:
     page = Paginator(Run.objects.for_listing(), _PAGE).get_page(request.GET.get("page"))
     columns = [name for name in HEADLINE if any(name in (run.headline or ()) for run in page)]
-    return render(request, "runs/runs.html", {"page": page, "columns": columns[:_COLUMNS]})
+    trainings = Training.objects.order_by("-pk").defer("losses", "dev_losses")[:_TRAININGS]
+    context = {"page": page, "columns": columns[:_COLUMNS], "trainings": trainings}
+    return render(request, "runs/runs.html", context)
 
 
 @researcher_required
@@ -40,6 +45,7 @@ def run_page(request: HttpRequest, pk: int) -> HttpResponse:
         return render(request, template, {"run": run, "done": done, "left": left})
     context = page_context(run) | {
         "formats": FORMATS,
+        "image_types": IMAGE_TYPES,
         "queue": f"run-{pk}",
         "others": rivals_of(run)[:100],
     }

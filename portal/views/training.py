@@ -1,17 +1,21 @@
-from django.http import HttpRequest, HttpResponse
+from functools import partial
+
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from dialogue_engine.errors import InputError
 from evaluation.catalog.models import BUILT_IN_PACK, Checkpoint, Corpus, System
 from evaluation.reports.charts import loss_chart
-from evaluation.runs.comparison import compare
+from evaluation.reports.plots import IMAGE_TYPES, write_losses
+from evaluation.runs.comparison import contrast
 from evaluation.training import services
 from evaluation.training.models import Training
 from portal.accounts import researcher_required
+from portal.files import attachment
 
 
 @researcher_required
-def training_page(request: HttpRequest, pk: int) -> HttpResponse:
+def training_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     training = get_object_or_404(Training, pk=pk)
     if request.method == "POST":
         if "cancel" in request.POST:
@@ -19,6 +23,10 @@ def training_page(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             services.resume(training)
         return redirect("training", pk)
+    if (ending := request.GET.get("chart", "")) in IMAGE_TYPES and training.losses:
+        losses = {"Training": training.losses, "Dev": training.dev_losses}
+        write = partial(write_losses, ending, {name: each for name, each in losses.items() if each})
+        return attachment(f"{training.name} loss", ending, IMAGE_TYPES[ending], write)
     runs = training.dev_run, training.parent_run
     focus = Corpus.objects.filter(name=training.options.focus).first()
     context = {
@@ -32,7 +40,7 @@ def training_page(request: HttpRequest, pk: int) -> HttpResponse:
     }
     try:
         if runs[0] and runs[1] and runs[0].status == runs[1].status == Training.Status.DONE:
-            context["comparison"] = compare(runs[0], runs[1])
+            context["comparison"] = contrast(runs[0], runs[1])
     except InputError as error:
         context["no_comparison"] = error
     return render(request, "runs/training.html", context)

@@ -15,7 +15,7 @@ from dialogue_engine.packs.loading import with_tables
 from dialogue_engine.systems import Part, System, assemble
 from dialogue_engine.values import normalise
 from evaluation.catalog.services import model_store
-from evaluation.metrics.tasks import is_false
+from evaluation.metrics.facts import false_responses
 
 _, *_BLOCKS = Path(__file__).with_name("conversations.txt").read_text().strip().split("\n\n")
 SCRIPTS = {
@@ -63,6 +63,6 @@ def test_a_conversation(held, title):
     for index, (turn, (_, claims)) in enumerate(zip(turns[title], SCRIPTS[title], strict=True)):
         seen = f"{turn.utterance} -> {turn.response} {turn.state} {list(map(str, turn.acts))}"
         assert all(holds(claim.format(**names), turn) for claim in claims.split()), seen
-        assert not is_false(Context(turns[title][:index], turn), pack), seen
+        assert not false_responses(turns[title], pack)[index], seen
         sentences = re.split(r"(?<=[.?!]) ", turn.response)
         assert len(set(sentences)) == len(sentences) and turn.response[0].isupper(), seen

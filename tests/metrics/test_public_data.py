@@ -1,18 +1,25 @@
 """Checks against the public corpora and published predictions, where the machine has them."""
 
+import json
 from collections import Counter
 from functools import cache
 
 import pytest
 
+import evaluation
 from dialogue_engine.corpora import read_corpus
-from dialogue_engine.corpora.predictions import read_predictions, read_references
-from dialogue_engine.packs.loading import with_tables
 from evaluation import metrics
 from evaluation.metrics.scoring import Pair, Scoring
 from tests.metrics.support import values
 
 read_once = cache(read_corpus)
+
+
+def scored(public_data, predictions):
+    corpus = read_once(public_data / "corpora/multiwoz24.zip")
+    references = public_data / "scoring/multiwoz22-test-references.json"
+    report = evaluation.score(predictions, corpus, references=references)
+    return {name: figure.value for name, figure in report.metrics.items()}
 
 
 @pytest.mark.parametrize(
@@ -24,22 +31,17 @@ read_once = cache(read_corpus)
         ("labes", (68.5, 58.1, 18.9)),
     ],
 )
-def test_published_scores(public_data, town, system, published):
-    corpus = read_once(public_data / "corpora/multiwoz24.zip")
-    gold = {dialogue.id: dialogue for dialogue in corpus.dialogues}
-    predictions = read_predictions(public_data / f"scoring/predictions/{system}.json", "multiwoz")
-    scoring = Scoring(
-        [Pair(gold[key], turns) for key, turns in predictions],
-        corpus.schema,
-        "multiwoz",
-        pack=with_tables(town, corpus.tables),
-        references=read_references(
-            public_data / "scoring/multiwoz22-test-references.json", "multiwoz"
-        ),
-    )
-    found = values(metrics.score(scoring))
+def test_published_scores(public_data, system, published):
+    found = scored(public_data, public_data / f"scoring/predictions/{system}.json")
     ours = (100 * found["inform"], 100 * found["success"], found["bleu"])
-    assert ours == pytest.approx(published, abs=0.25)
+    assert ours == pytest.approx(published, abs=0.06)
+
+
+def test_dialogues_that_are_cut_short_lose_bleu(public_data, tmp_path):
+    whole = json.loads((public_data / "scoring/predictions/ubar.json").read_text())
+    half = {key: turns[: len(turns) // 2] for key, turns in whole.items()}
+    (tmp_path / "half.json").write_text(json.dumps(half))
+    assert round(scored(public_data, tmp_path / "half.json")["bleu"], 1) == 6.1
 
 
 @pytest.mark.parametrize(

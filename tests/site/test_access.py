@@ -74,6 +74,7 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         ("case", visitor.chat.key): STAFF | {OWNER},
         ("side_by_side", run.pk, dialogue): {RESEARCHER},
         ("compare", run.pk, run.pk): {RESEARCHER},
+        ("compare_runs",): {RESEARCHER},
         ("leaderboard",): {RESEARCHER},
         ("corpora",): {RESEARCHER},
         ("upload_pack",): {RESEARCHER},

@@ -143,13 +143,11 @@ def test_a_simulation_from_the_admin(researcher):
     assert "stage that first went wrong" in researcher.get(page).text
 
 
-def test_a_test_run_spells_names_as_the_dev_labels_do(plan, tmp_path):
+def test_a_test_run_learns_nothing_from_the_dev_labels(plan, tmp_path):
     files = samples.multiwoz()
     for key in ("DEV1.json", "TEST1.json"):
         files["MW/data.json"][key] = dialogue = samples.multiwoz_dialogue("I want the Elm Lodge.")
         dialogue["log"][1]["metadata"]["hotel"]["semi"] = {"name": "elm lodge hotel"}
     corpus = add_corpus("spelt", read_corpus(samples.write(tmp_path, files)))
     test, dev = (finish(plan(corpus, split=split)) for split in ("test", "dev"))
-    assert turns_of(test)[0][0].state["hotel"]["name"] == "elm lodge hotel"
-    assert any("dev split's labels" in warning for warning in test.report.warnings)
-    assert turns_of(dev)[0][0].state["hotel"]["name"] == "elm lodge"
+    assert turns_of(test)[0][0].state == turns_of(dev)[0][0].state

@@ -14,7 +14,7 @@ from evaluation.annotation.models import Judgement, Selection
 from evaluation.catalog.models import Checkpoint, CorpusDialogue, System
 from evaluation.conversations.models import Turn
 from evaluation.metrics.human import human_figures
-from evaluation.runs.comparison import compare
+from evaluation.runs.comparison import contrast
 from evaluation.runs.models import Run
 from evaluation.studies.corrections import publish
 from evaluation.studies.exports import STUDY_FORMATS
@@ -165,8 +165,8 @@ def test_a_comparison_leaves_out_the_dialogues_whose_corrections_were_learnt(
     card = replace(parent.card, data={version.corpus.name: ""})
     tuned = Checkpoint.objects.create(name="tuned", card=card, stage="tracker", digest="0")
     Run.objects.update(pin=System.objects.create(name="tuned", tracker=tuned).pin())
-    found = compare(*[Run.objects.get()] * 2)
-    assert (found.dialogues, found.trained_on) == (town_run.dialogues - 1, 1)
+    found = contrast(*[Run.objects.get()] * 2).comparison
+    assert found.dialogues == town_run.dialogues - 1 and "corrections: 1." in found.warnings[0]
 
 
 def test_another_run_of_a_studied_system_is_hidden_too(researcher, annotator, run, scored, study):

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from evaluation.annotation.models import Selection
-from evaluation.runs.comparison import compare
+from evaluation.runs.comparison import contrast
 from tests.site.conftest import predicted
 
 
@@ -39,20 +39,17 @@ def test_gold_and_prediction_side_by_side(researcher, run):
 
 def test_comparison_is_paired_and_lists_the_turns_that_differ(scored, multiwoz, run):
     better = scored(multiwoz, {"test1": predicted(), "test2": predicted()})
-    result = compare(better, run)
-    gaps = {each.name: each for each in result.differences}
-    assert gaps["joint_goal_accuracy"].gap.value == 0.5
+    result = contrast(better, run)
+    gaps = {each.test.metric: each.test for each in result.differences}
+    assert gaps["joint_goal_accuracy"].difference.value == 0.5
     assert [(p.key, p.position) for p in result.only_first_right] == [("TEST2", 0), ("TEST2", 1)]
     assert not result.only_second_right
     # Each run's own interval is wide, but in every resample the two move together.
-    same = compare(run, run).differences[0]
-    assert same.first.high > same.first.low and (same.gap.low, same.gap.high, same.p_value) == (
-        0,
-        0,
-        1,
-    )
+    same = contrast(run, run).differences[0]
+    assert same.first.high > same.first.low
+    assert (same.test.difference.low, same.test.difference.high, same.test.p_value) == (0, 0, 1)
 
 
 def test_comparison_uses_only_the_dialogues_that_both_cover(scored, multiwoz, run):
-    result = compare(scored(multiwoz, {"test1": predicted()}), run)
-    assert (result.dialogues, result.differences[0].gap.value) == (1, 0)
+    result = contrast(scored(multiwoz, {"test1": predicted()}), run)
+    assert (result.comparison.dialogues, result.differences[0].test.difference.value) == (1, 0)

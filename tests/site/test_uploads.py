@@ -29,7 +29,7 @@ def test_half_the_dialogues_are_marked_beside_every_figure_and_never_ranked(
     page = researcher.get(reverse("run", args=[half.pk])).text
     assert page.count("50% of the split") > len(half.report.metrics)
     [board] = researcher.get(reverse("leaderboard")).context["boards"]
-    assert (board.ranked, board.unranked) == ([run], [half])
+    assert (board.ranked, board.unranked) == ([run], {half: "part of the split"})
 
 
 def test_too_few_turns_are_named_and_count_as_wrong(scored, multiwoz):
@@ -58,8 +58,8 @@ def test_a_slot_that_the_corpus_lacks_is_invented_and_listed(scored, multiwoz):
             {"test1": [predicted()[0], {"response": "x"}]},
             "turn 2 of the dialogue TEST1 has no state",
         ),
-        ({"test1": [{"state": []}]}, r"dialogue test1: .*item 1, state"),
-        ({"test1": [{"belief": {}}]}, "neither states nor responses"),
+        ({"test1": [{"state": []}]}, r"dialogue test1, turn 1: .*in state"),
+        ({"test1": [{"other": {}}]}, "neither states nor responses"),
         ({}, "no predictions"),
         ("not json", "malformed"),
     ],

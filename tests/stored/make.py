@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.harness import Portal
-from portal import __version__
+from dialogue_engine import __version__
 
 FOLDER = Path(__file__).parent
 BOOK = "Book the Woolsack for 2 people for 3 nights from Friday"

@@ -8,6 +8,7 @@ from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 from django.db import models
 from msgspec import Struct
 
+from dialogue_engine import shipped
 from dialogue_engine.corpora.corpus import Family
 from dialogue_engine.dialogue import Dialogue
 from dialogue_engine.errors import InputError
@@ -17,7 +18,7 @@ from dialogue_engine.schema import Schema
 from evaluation.catalog.models.named import Named
 from evaluation.fields import RecordField
 
-BUILT_IN_PACK = BUILT_IN_CORPUS = "town"
+BUILT_IN_PACK = BUILT_IN_CORPUS = shipped.BUILT_IN_PACK
 # The layout of the corpus that a simulation leaves behind.
 SIMULATED = "simulation"
 # The layout of the built-in corpus.

@@ -1,0 +1,1 @@
+"""An example of extending Dialogue Portal from another package."""
