@@ -19,7 +19,7 @@ from dialogue_engine.users.user import User
 
 MAX_TURNS = 40
 # Between a task's key and the number of its trial.
-TRIAL = "/"
+TRIAL = "#"
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from dialogue_engine.dialogue import Turn
+from dialogue_engine.language.words import words
 from dialogue_engine.packs.pack import Pack
-from dialogue_engine.values import normalise, words
+from dialogue_engine.values import normalise
 
 _LIST_MARK = re.compile(r"^\s*\d+[.)]\s|(?<=[\s:;(])\d[.)]\s(?=\W*[A-Z])", re.MULTILINE)
 _NUMBER = re.compile(r"\d+(?:[:.,]\d+)*")

@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from evaluation.metrics.paired import holm, p_value
 from evaluation.runs.models import Run
+from portal.models import ApiToken
 from tests.site.conftest import content_of, predicted
 from tests.stack.servers import program
 
@@ -67,7 +68,9 @@ def test_the_page_and_the_api_give_the_same_table(runs, researcher):
     page = researcher.get(reverse("compare_runs"), {"run": runs})
     assert "<strong>100.0</strong>" in page.text and "<i>" not in page.text
     asked = {"run": runs, "format": "md"}
-    from_page, from_api = (researcher.get(u, asked) for u in ("/runs/compare/", "/api/comparison"))
+    token = {"Authorization": f"Bearer {ApiToken.objects.issue(researcher.user)}"}
+    from_page = researcher.get(reverse("compare_runs"), asked)
+    from_api = researcher.get("/api/comparison", asked, headers=token)
     assert content_of(from_page) == content_of(from_api)
     alone = researcher.get(reverse("compare_runs"), {"run": runs[0]}, follow=True)
     assert "needs from 2 to 30 different runs" in alone.text

@@ -12,7 +12,7 @@ def score(scoring: Scoring, scores: Scores) -> None:
         return
     # Counts for each dialogue are all that the interval and the paired tests need.
     counts: list[Counts] = [
-        Counter(scored=1, right=int(not turns[-1].errors)) if turns[-1] else Counter()
+        Counter(["scored", "wrong" if turns[-1].errors else "right"] if turns[-1] else [])
         for turns in scoring.comparisons
     ]
     totals = scoring.resampler.totals(counts)
