@@ -1,5 +1,6 @@
 """The entry point of `manage.py` and of `dialogue-portal`."""
 
+import gc
 import os
 import sys
 
@@ -9,6 +10,8 @@ from django.core.management import execute_from_command_line
 
 
 def main() -> None:
+    # A corpus is a great many objects and little garbage, which the collector would keep walking.
+    gc.set_threshold(50_000)
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     try:
         import portal.settings  # noqa: F401 - Django would hide the reason behind "unknown command"

@@ -9,9 +9,6 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
-from redis import RedisError
-
-from portal.broker import redis
 
 FULL_DISK, NO_DATABASE, NO_BROKER = "the disk is full", "the database is away", "the broker is away"
 CANNOT_SAVE = "The portal's disk is full, so nothing can be saved just now."
@@ -44,6 +41,11 @@ def disk_is_full() -> bool:
 
 
 def what_is_away() -> str:
+    # Imported here, as every command imports this module and few need Redis.
+    from redis import RedisError
+
+    from portal.broker import redis
+
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")

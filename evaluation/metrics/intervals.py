@@ -6,12 +6,14 @@ a variance that is clustered by dialogue.
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
 
 from evaluation.metrics.bootstrap import Figure
+
+_Z = NormalDist().inv_cdf(0.975)
 
 Values = NDArray[np.float64]
 
@@ -60,12 +62,12 @@ def prediction_powered(
 
 def items_needed(margin: float) -> int:
     """Return how many independent items bring a share's interval within a margin, at the worst."""
-    return max(math.ceil(float(ndtri(0.975)) ** 2 * (0.25 / margin**2 - 1)), 2)
+    return max(math.ceil(_Z**2 * (0.25 / margin**2 - 1)), 2)
 
 
 def margin_of(items: int) -> float:
     """The inverse of `items_needed`: half the width of Wilson's interval around 50%."""
-    return 0.5 / math.sqrt(1 + items / float(ndtri(0.975)) ** 2)
+    return 0.5 / math.sqrt(1 + items / _Z**2)
 
 
 def correlation(first: Sequence[float], second: Sequence[float]) -> float:
@@ -82,6 +84,8 @@ def _variance(residuals: Values, dialogues: Sequence[int]) -> tuple[float, int]:
 
 
 def _quantile(groups: int) -> float:
+    from scipy.special import stdtrit  # Only here, as it would slow the start of every command.
+
     return float(stdtrit(groups - 1, 0.975))
 
 

@@ -112,6 +112,7 @@ def standard_value(slot: str, written: str) -> str:
     return _ALIASES.get(slot, {}).get(value, value)
 
 
+@lru_cache(maxsize=1 << 12)
 def minutes_of(time: str) -> int:
     """A time that cannot be read counts as midnight."""
     found = _CLOCK.match(time)

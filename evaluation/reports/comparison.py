@@ -40,6 +40,13 @@ class PairedTest(Struct, frozen=True):
     def is_significant(self) -> bool:
         return self.corrected_p_value < LEVEL
 
+    @property
+    def printed_p(self) -> list[str]:
+        """The p-value, and the corrected one."""
+        return [
+            "<0.001" if p < 0.001 else f"{p:.3f}" for p in (self.p_value, self.corrected_p_value)
+        ]
+
 
 class Comparison(Struct, frozen=True):
     dialogues: int

@@ -37,8 +37,8 @@ def tables_of(comparison: Comparison) -> list[Table]:
             test.first,
             test.second,
             " ".join(in_print(test.metric, test.difference)),
-            _p(test.p_value),
-            Best(_p(test.corrected_p_value)) if test.is_significant else _p(test.corrected_p_value),
+            test.printed_p[0],
+            Best(test.printed_p[1]) if test.is_significant else test.printed_p[1],
         )
         for test in comparison.tests
     ]
@@ -46,12 +46,8 @@ def tables_of(comparison: Comparison) -> list[Table]:
     headings = ("Metric", "First", "Second", "Difference", "p", "Corrected p")
     return [
         Table("systems", comparison.caption, columns, rows, " ".join(comparison.notes)),
-        Table("tests", "Paired tests.", headings, tests, TESTS_NOTE),
+        Table("tests", "Paired tests", headings, tests, TESTS_NOTE),
     ]
-
-
-def _p(value: float) -> str:
-    return "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
 def as_markdown(comparison: Comparison) -> str:
@@ -65,7 +61,7 @@ def as_markdown(comparison: Comparison) -> str:
     blocks = []
     for table in tables_of(comparison):
         lines = [line(table.columns), "|---" * len(table.columns) + "|", *map(line, table.rows)]
-        blocks += ["\n".join(lines), _plain(f"{table.title} {table.note}")]
+        blocks += ["\n".join(lines), _plain(f"{table.title.rstrip('.')}. {table.note}")]
     return "\n\n".join(blocks) + "\n"
 
 

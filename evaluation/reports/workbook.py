@@ -8,10 +8,10 @@ import math
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from html import escape
 from io import TextIOWrapper
 from itertools import chain, count, islice
 from typing import BinaryIO
-from xml.sax.saxutils import quoteattr
 
 Cells = Sequence[str | int | float | bool | None]
 
@@ -111,7 +111,7 @@ def _other_parts(titles: Sequence[str]) -> dict[str, str]:
     sheets = [(f"sheet{number}.xml", "worksheet") for number in range(1, len(titles) + 1)]
     parts = [*sheets, ("styles.xml", "styles")]
     listed = "".join(
-        f'<sheet name={quoteattr(title)} sheetId="{number}" r:id="rId{number}"/>'
+        f'<sheet name="{escape(title)}" sheetId="{number}" r:id="rId{number}"/>'
         for number, title in enumerate(titles, 1)
     )
     types = "".join(

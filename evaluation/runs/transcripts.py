@@ -46,9 +46,9 @@ def add_transcripts(run: Run, dialogues: Sequence[Dialogue]) -> Run:
     run.corpus.name = f"transcripts-{run.pk}"
     run.corpus.save(update_fields=["name"])
     golds = {gold.key: gold for gold in run.corpus.dialogues.all()}
-    stored = [Stored(golds[each.id], each.turns) for each in sorted(dialogues, key=lambda d: d.id)]
-    store(run, stored)
-    score_run(run, stored)
+    stored = [Stored(golds[each.id], each.turns) for each in dialogues]
+    store(run, stored)  # They are listed in the file's order, and scored in that of their ids.
+    score_run(run, sorted(stored, key=lambda each: each.gold.key))
     return run
 
 

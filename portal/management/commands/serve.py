@@ -52,7 +52,6 @@ class Command(PortalCommand):
         connections.close_all()
         # Walking all that start-up has made would be most of each collection, and of some pages.
         gc.freeze()
-        gc.set_threshold(50_000)
         config = uvicorn.Config(
             application,
             log_config=None,
