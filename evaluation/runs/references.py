@@ -27,7 +27,7 @@ def check_run_references(run: Run) -> None:
 
 def standard_of(run: Run, golds: Sequence[Dialogue]) -> Standard:
     others = Corpus.objects.filter(layout=_STANDARD_LAYOUT).order_by("pk")
-    is_wanted = run.corpus.family == "multiwoz" and run.corpus.layout != _STANDARD_LAYOUT
+    is_wanted = golds and run.corpus.family == "multiwoz" and run.corpus.layout != _STANDARD_LAYOUT
     corpus = next((c for c in others if run.split in c.splits), None) if is_wanted else None
     if corpus is None:
         return Standard(None, {}, None)

@@ -105,6 +105,7 @@ def _sides(turns: list[Turn], runs: dict[int, Run]) -> dict[int, Side]:
         if not own:
             continue
         pairs = [(t.conversation.gold.record.turns[t.index], t.record) for t in own]  # type: ignore[union-attr]
-        scores = turn_scores(scoring_of(run, ()), pairs)
+        scoring, _ = scoring_of(run, ())
+        scores = turn_scores(scoring, pairs)
         sides |= {t.pk: Side(str(run), each) for t, each in zip(own, scores, strict=True)}
     return sides

@@ -220,7 +220,7 @@ def test_two_files_compare_by_task_and_go_when_deleted(
     [outcome, _] = (
         researcher.get(reverse("compare", args=[new.pk, old.pk])).context["result"].differences
     )
-    assert outcome.gap.value == pytest.approx(2 / 3)
+    assert outcome.test.difference.value == pytest.approx(2 / 3)
     with django_capture_on_commit_callbacks(execute=True):
         researcher.post(reverse("admin:runs_run_delete", args=[old.pk]), {"post": "yes"})
     assert Corpus.objects.filter(layout="transcripts").get() == new.corpus

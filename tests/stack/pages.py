@@ -30,7 +30,7 @@ def download(page, title):
 
 def sign_in(page, portal, name="lead"):
     portal.api(name)
-    page.goto(f"{portal.url}/sign-in/")
+    page.goto(f"{portal.url}/sign-in/?next=/")
     page.get_by_label("Username").fill(name)
     page.get_by_label("Password").fill(PASSWORD)
     press_and_go(page, "Enter")

@@ -28,6 +28,7 @@ def test_the_four_jobs(portal, page):
     page.get_by_label("Password", exact=True).fill(PASSWORD)
     page.get_by_label("Password confirmation").fill(PASSWORD)
     page.get_by_role("button", name="Create the account").click()
+    page.get_by_role("link", name="Chat", exact=True).click()
     page.locator("#turn-0").get_by_role("button", name="Edit").click()
     page.locator("[name='slot:hotel:area']").select_option("south")
     page.get_by_role("button", name="Add an act").click()
