@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.db.models import OuterRef, Subquery
-
 from evaluation.annotation.models import Judgement
 from evaluation.conversations.models import Conversation, Turn
 from portal.cards import offered_cards
@@ -13,13 +11,17 @@ def transcript(conversation: Conversation, skip: Sequence[int] = ()) -> list[Tur
     """Return the turns in order, each with its `cards` and its owner's `rating` of it."""
     if conversation.pk is None or conversation.pack is None:
         return []
-    own = Judgement.objects.in_passing().filter(turn=OuterRef("pk"), author=conversation.owner_id)
-    mine = own.values("rating")[:1]
-    rows = conversation.turns.exclude(index__in=skip).order_by("index")
-    turns: list[Turn] = list(rows.annotate(rating=Subquery(mine)))
+    turns = list(conversation.turns.exclude(index__in=skip).order_by("index"))
+    if not any(turn.status == Turn.Status.DONE for turn in turns):
+        return turns
+    own = Judgement.objects.in_passing().filter(
+        conversation=conversation, author=conversation.owner_id
+    )
+    ratings = dict(own.values_list("turn", "rating"))
     # An open socket's copy of the pack may be a version behind.
     conversation.pack.refresh_from_db(fields=["digest", "version"])
     for turn in turns:
+        turn.rating = ratings.get(turn.pk)  # type: ignore[attr-defined]
         pack = conversation.pack.load(turn.answered)
         turn.cards = offered_cards(turn.record, pack)  # type: ignore[attr-defined]
         is_latest = turn is turns[-1] and turn.index > max(skip, default=-1)

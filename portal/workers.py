@@ -31,8 +31,9 @@ logger = logging.getLogger(__name__)
 def route(name: str, *_: Any, **__: Any) -> dict[str, str]:
     """While a queue has a worker with a GPU, its jobs go to such workers alone."""
     queue: str = app.tasks[name].serves
-    on_gpus = Worker.objects.alive().filter(queue=queue, device="GPU")
-    return {"queue": f"{queue}-gpu" if queue != "chat" and on_gpus.exists() else queue}
+    if queue != "chat" and Worker.objects.alive().filter(queue=queue, device="GPU").exists():
+        return {"queue": f"{queue}-gpu"}
+    return {"queue": queue}
 
 
 def _make_app() -> Celery:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from dialogue_engine.backends.served import SpentError
@@ -45,10 +44,14 @@ def answer_waiting(
 
 
 def _claim(turns: TurnQuerySet) -> list[Turn]:
-    ahead = Turn.objects.waiting().filter(
-        conversation=OuterRef("conversation"), index__lt=OuterRef("index")
-    )
-    free = turns.waiting().filter(is_free(), ~Exists(ahead))
+    """Claim the first waiting turn of each conversation, where no one else has."""
+    # Sorted here, as building a cleverer query takes longer than reading these few rows.
+    firsts: dict[int, int] = {}
+    for _, conversation, pk in sorted(turns.waiting().values_list("index", "conversation", "pk")):
+        firsts.setdefault(conversation, pk)
+    if not firsts:
+        return []
+    free = Turn.objects.waiting().filter(is_free(), pk__in=firsts.values())
     candidates = free.select_related("conversation__pack").order_by("queued")[:_MOST_AT_ONCE]
     return [turn for turn in candidates if turn.claim()]
 

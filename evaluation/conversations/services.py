@@ -117,7 +117,8 @@ def fail_overdue(conversation: Conversation) -> None:
 
 def _lock(conversation: Conversation) -> None:
     rows = Conversation.objects.select_for_update(no_key=True, of=["self"])
-    rows = rows.select_related("system", "pack", "owner").defer("pack__content")
+    opened = ("system__is_public", "pack__is_public", "owner__token")
+    rows = rows.select_related("system", "pack", "owner").only("in_study", *opened)
     if (current := rows.filter(pk=conversation.pk).first()) is None:
         raise InputError(DELETED)
     if current.owner_id != conversation.owner_id:

@@ -95,12 +95,10 @@ def test_neither_the_built_in_corpus_nor_a_borrowed_one_can_be_deleted(researche
     )
 )
 def test_any_row_comes_back_from_excel_as_it_was(cells):
-    write_book(
-        {"A & B": iter([list(map(str, range(30))), [*cells[:-1], 0.25]])}, file := io.BytesIO()
-    )
+    write_book({"A & B": iter([list(map(str, range(30))), cells])}, file := io.BytesIO())
     _, found = openpyxl.load_workbook(file)["A & B"].values
     found = [unescape(cell) if isinstance(cell, str) else cell for cell in found]
-    assert list(map(repr, found)) == list(map(repr, [*cells[:-1], 0.25]))
+    assert list(map(repr, found)) == list(map(repr, cells))
 
 
 def test_more_rows_than_a_sheet_holds_go_on_in_the_next(monkeypatch):
