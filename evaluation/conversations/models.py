@@ -71,7 +71,9 @@ class Conversation(models.Model):
 
     def working_pack(self) -> engine.Pack:
         """Return its tables, or else its corpus's bare schema."""
-        at = self.run.created if self.run else None
+        # Not through `run`, which would read the whole of its report.
+        dates = Run.objects.values_list("created", flat=True)
+        at = dates.get(pk=self.run_id) if self.run_id else None
         return self.pack.load(at) if self.pack else working_pack(self.run.corpus, None)  # type: ignore[union-attr]
 
     @property

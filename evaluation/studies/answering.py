@@ -35,7 +35,8 @@ def save(assignment: Assignment, answers: Answers) -> bool:
     """Store answers, and say whether they count. Saving twice leaves one row, with the later."""
     study = assignment.participant.study
     _lock(assignment)
-    expire_leases(study, but=assignment)
+    if assignment.status not in (Status.HELD, Status.DONE):  # It needs a place to be free.
+        expire_leases(study)
     # Closing lets work in hand finish, for as long as a lease lasts.
     is_over = not study.is_open and not (
         study.closed and timezone.now() - study.closed < lease_of(study)

@@ -93,10 +93,10 @@ def progress_of(participant: Participant) -> Progress:
 def carried_to(assignment: Assignment) -> list[Triple]:
     """Return the person's corrections of an earlier turn that this item still needs."""
     item = assignment.item
-    if assignment.judgement or not item.turn or item.outputs[1:]:
+    if assignment.judgement or not (item.turn and item.turn.index) or item.outputs[1:]:
         return []
     earlier = Assignment.objects.filter(
-        item__turn__conversation=item.turn.conversation_id,
+        item__conversation=item.conversation_id,
         item__turn__index__lt=item.turn.index,
         item__is_check=False,
     ).exclude(judgement=None)

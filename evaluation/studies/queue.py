@@ -4,7 +4,7 @@ from datetime import timedelta
 from random import Random
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -22,27 +22,26 @@ Status = Assignment.Status
 def next_for(participant: Participant, after: int = 0) -> Assignment | None:
     """Return the assignment that follows another, or else the one in hand, or else a new one."""
     study, mine = participant.study, participant.assignments.order_by("pk")
-    usable = mine.filter(item__is_erased=False)
-    if after and study.is_open and (following := usable.filter(pk__gt=after).first()):
-        return following
     lock(study)
     expire_leases(study)
+    last, status = mine.values_list("pk", "status").last() or (0, "")
+    has_later = 0 < after < last and study.is_open
+    if has_later and (following := mine.filter(pk__gt=after, item__is_erased=False).first()):
+        return following
     participant.refresh_from_db(fields=["is_excluded", "withdrawn"])
     is_sent_back = participant.finished and participant.prolific_pid
     if participant.is_excluded or participant.withdrawn or is_sent_back:
         return None
-    last = mine.select_related("item").last()
-    is_unfinished = last and last.status in (Status.HELD, Status.EXPIRED)
-    in_hand = last if last and is_unfinished and not last.item.is_erased else None
+    is_unfinished = status in (Status.HELD, Status.EXPIRED)
+    in_hand = mine.filter(pk=last, item__is_erased=False).first() if is_unfinished else None
     # A chat that is under way is finished, even if it can no longer count.
     if in_hand and (not study.is_open or take(in_hand, Status.HELD) or _has_chatted(in_hand)):
         return in_hand
-    done = done_by(participant)
-    if not study.is_open or (study.quota and done >= study.quota):
+    if not study.is_open or (study.quota and done_by(participant) >= study.quota):
         return None
     if item := _next_item(participant):
         return _assign(item, participant)
-    return None if done else in_hand  # So that whoever has begun can earn their code.
+    return None if done_by(participant) else in_hand  # Whoever has begun can earn their code.
 
 
 @transaction.atomic
@@ -93,9 +92,9 @@ def take(assignment: Assignment, status: Assignment.Status) -> bool:
     return True
 
 
-def expire_leases(study: Study, but: Assignment | None = None) -> None:
+def expire_leases(study: Study) -> None:
     overdue = Assignment.objects.filter(status=Status.HELD, expires__lt=timezone.now())
-    rows = overdue.exclude(pk=but.pk if but else 0).values_list("pk", "item", "item__study")
+    rows = overdue.values_list("pk", "item", "item__study")
     # The study is picked out here, so that the database goes by the few leases and not its items.
     if ours := {pk: item for pk, item, of in rows if of == study.pk}:
         Assignment.objects.filter(pk__in=ours).update(status=Status.EXPIRED)
@@ -144,5 +143,5 @@ def _assign(item: Item, participant: Participant) -> Assignment:
     assignment.save()
     if not item.is_check:
         Participant.objects.filter(pk=participant.pk).update(reached=item.number)
-        recount(Item.objects.filter(pk=item.pk), study)
+        Item.objects.filter(pk=item.pk).update(places=F("places") - 1)
     return assignment

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.http import QueryDict
+from django.template.loader import render_to_string
 from django.utils.html import format_html_join
 
 from dialogue_engine import constraints, dialogue
@@ -42,7 +43,10 @@ class SlotField(NamedTuple):
 class ServiceFields(NamedTuple):
     name: str
     is_used: bool
-    slots: list[SlotField]
+    slots: tuple[SlotField, ...]
+
+    def html(self) -> str:
+        return _drawn(self)
 
 
 class Earlier(NamedTuple):
@@ -103,7 +107,9 @@ class TurnEditor(forms.Form):
             self._places[key] = name, slot
             description = about.description if about else "not in the schema"
             fields.append(SlotField(key, slot, description, shown, own, choices, suggestions))
-        return ServiceFields(name, bool(values) or any(field.value for field in fields), fields)
+        return ServiceFields(
+            name, bool(values) or any(field.value for field in fields), tuple(fields)
+        )
 
     def act_choices(self) -> dict[str, Any]:
         """What an act's parts can be: the schema's names, and whatever the system itself used."""
@@ -212,6 +218,12 @@ class ReviewForm(TurnEditor):
 def _options(values: tuple[str, ...], chosen: str | None = None) -> str:
     marked = ((value, " selected" * (value == chosen), value) for value in values)
     return format_html_join("", '<option value="{}"{}>{}</option>', marked)
+
+
+@lru_cache(maxsize=256)
+def _drawn(service: ServiceFields) -> str:
+    """Most services are blank, and so the same, in most turns."""
+    return render_to_string("annotation/service.html", {"service": service})
 
 
 @lru_cache(maxsize=1024)

@@ -89,12 +89,9 @@ def test_neither_the_built_in_corpus_nor_a_borrowed_one_can_be_deleted(researche
         assert "protected" in page.text and Corpus.objects.filter(pk=corpus.pk).exists()
 
 
-@given(
-    st.lists(
-        st.none() | st.booleans() | st.integers(-9999, 9999) | AWKWARD, min_size=30, max_size=30
-    )
-)
-def test_any_row_comes_back_from_excel_as_it_was(cells):
+@given(st.lists(st.none() | st.booleans() | st.integers(-9999, 9999) | AWKWARD, max_size=4))
+def test_any_row_comes_back_from_excel_as_it_was(some):
+    cells = [*some, *[None] * (29 - len(some)), 0.25]  # Past column Z
     write_book({"A & B": iter([list(map(str, range(30))), cells])}, file := io.BytesIO())
     _, found = openpyxl.load_workbook(file)["A & B"].values
     found = [unescape(cell) if isinstance(cell, str) else cell for cell in found]

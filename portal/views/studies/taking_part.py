@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -62,7 +63,7 @@ def item(request: HttpRequest, pk: int) -> HttpResponse:
         "is_draft": bool(draft) and not is_post,
         "is_saved": assignment.judgement is not None,
         "progress": progress.progress_of(assignment.participant),
-        "has_previous": _before(assignment) is not None,
+        "has_previous": _earlier(assignment).exists(),
     }
     return render(request, template_of(study), context | _chatting(assignment))
 
@@ -118,7 +119,7 @@ def _move(request: HttpRequest, assignment: Assignment, form: AnswerForm) -> str
     if participant.study.kind == Study.Kind.ARENA:
         return request.path
     if go == "back":
-        return reverse("item", args=[(_before(assignment) or assignment).pk])
+        return reverse("item", args=[(_earlier(assignment).last() or assignment).pk])
     if following := queue.next_for(participant, assignment.pk):
         return reverse("item", args=[following.pk])
     return reverse("next_item", args=[participant.study.token])
@@ -160,17 +161,19 @@ def _reveal(request: HttpRequest, assignment: Assignment) -> HttpResponse:
     return render(request, "studies/revealed.html", context | _chatting(assignment))
 
 
-def _before(assignment: Assignment) -> Assignment | None:
-    earlier = assignment.participant.assignments.filter(pk__lt=assignment.pk, item__is_erased=False)
-    return earlier.only("participant").order_by("pk").last()
+def _earlier(assignment: Assignment) -> QuerySet[Assignment]:
+    return assignment.participant.assignments.filter(pk__lt=assignment.pk, item__is_erased=False)
 
 
 def _assignment(request: HttpRequest, pk: int) -> Assignment:
     mine = Assignment.objects.filter(
         participant__owner=person_of(request).pk or 0, participant__study__is_queue=False
     )
-    related = ("participant__study", "item__turn__conversation__gold", "item__conversation")
-    return get_object_or_404(mine.select_related(*related, "conversation", "judgement"), pk=pk)
+    related = mine.select_related("participant__study", "item__turn", "item__conversation")
+    found = get_object_or_404(related, pk=pk)
+    if found.item.turn and found.item.conversation:
+        found.item.turn.conversation = found.item.conversation
+    return found
 
 
 def _draft(request: HttpRequest) -> Draft:
