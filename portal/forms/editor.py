@@ -1,6 +1,7 @@
 """The forms that judge and correct a turn. Their fields come from the schema and the tables."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -40,7 +41,8 @@ class SlotField(NamedTuple):
     suggestions: str
 
 
-class ServiceFields(NamedTuple):
+@dataclass(frozen=True)
+class ServiceFields:
     name: str
     is_used: bool
     slots: tuple[SlotField, ...]
