@@ -16,6 +16,7 @@ from portal.views import (
     conversations,
     corpora,
     explorer,
+    home,
     judging,
     packs,
     runs,
@@ -31,6 +32,9 @@ change_password = auth.PasswordChangeView.as_view(
 
 urlpatterns = [
     path("", chat.chat, name="home"),
+    path("home/", home.overview, name="overview"),
+    path("home/samples/<slug:name>/", home.sample, name="sample"),
+    path("models/", home.models, name="models"),
     path("chat/new/", chat.new_chat, name="new_chat"),
     path("chat/<uuid:key>/", chat.chat, name="chat"),
     path("chat/<uuid:key>/access/", chat.access, name="chat_access"),
@@ -93,7 +97,7 @@ urlpatterns = [
     path("corpora/<int:pk>/", corpora.corpus_page, name="corpus"),
     path("corpora/<int:pk>.jsonl", corpora.download, name="download_corpus"),
     path("corpora/dialogues/<int:pk>/", corpora.dialogue_page, name="corpus_dialogue"),
-    path("sign-in/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("sign-in/", accounts.SignInView.as_view(), name="login"),
     path("sign-out/", auth.LogoutView.as_view(), name="logout"),
     path("password/", change_password, name="password_change"),
     path("setup/<str:token>/", accounts.setup, name="setup"),

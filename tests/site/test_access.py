@@ -48,6 +48,8 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         ("branch", branch.pk): {ANNOTATOR},
         ("download_corpus", run.corpus_id): {RESEARCHER},
         ("home",): EVERYONE,
+        ("overview",): {RESEARCHER},
+        ("models",): {RESEARCHER},
         ("tables",): EVERYONE,
         ("tables", "multiwoz"): STAFF,
         ("login",): EVERYONE,
@@ -96,6 +98,8 @@ def test_who_can_open_what(visitor, annotator, researcher, run, town_run):
         ("cancel_run", run.pk): {RESEARCHER},
         ("resume_run", run.pk): {RESEARCHER},
         ("retry_run", run.pk): {RESEARCHER},
+        ("sample", "agent"): {RESEARCHER},
+        ("sample", "guess"): set(),
         ("new_chat",): EVERYONE,
         ("delete_chat", visitor.chat.key): {OWNER},
     }
