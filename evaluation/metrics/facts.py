@@ -45,6 +45,8 @@ def _has_false_act(turn: Turn, pack: Pack) -> bool:
         normalise(act.value) != normalise(cell)
         for act in stated
         if (cell := pack.tables[act.service][act.row or 0].get(act.slot))
+        # What is left of a stock is less than its cell by the bookings.
+        and pack.slot(act.service, act.slot).kind != "stock"
     )
 
 

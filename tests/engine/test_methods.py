@@ -1,5 +1,6 @@
 """Each method's strings. A model that gave its target must give back the turn."""
 
+import json
 from random import Random
 
 import pytest
@@ -48,7 +49,8 @@ def test_a_trackers_target_reads_back_as_its_turn(town, method):
                 .turn
             )
             intents = {name: each for name, each in read.intents.items() if each != "NONE"}
-            assert read.state == context.turn.state
+            # A name that no table has keeps the user's own capitals.
+            assert json.loads(json.dumps(read.state).lower()) == context.turn.state
             assert intents.items() <= (context.turn.intents or {}).items()
             assert bool(intents) == bool(context.turn.intents)
             assert read.requested == {pair for pair in context.turn.requested if pair[1]}

@@ -99,9 +99,8 @@ def test_every_route_as_each_role(researcher, annotator, visitor, run):
                 elif "{key}" in path:
                     assert status == 404, (url, role)
                 else:
-                    is_allowed = (
-                        is_open and (method, path) != ("post", "/api/systems")
-                    ) or role == "researcher"
+                    adds = method == "post" and path in ("/api/systems", "/api/packs")
+                    is_allowed = (is_open and not adds) or role == "researcher"
                     assert status in ((200, 201, 202, 400, 422) if is_allowed else (403,)), (
                         url,
                         role,

@@ -58,7 +58,7 @@ def test_a_copy_and_a_saved_file_make_the_same_study(researcher, design, tmp_pat
         ("name: x\nkind: review\nsampel: 3", "sampel"),
         ("name: x\nkind: arena\nsystems: [default]", "at least 2"),
         ("name: x\nkind: live\nquestions: [{text: Good, kind: scale}]", "Question 1"),
-        ("name: [", "line 1"),
+        ("name: a\nkind: ]", "line 2"),
     ],
 )
 def test_a_faulty_design_is_refused_with_its_cause(tmp_path, text, message):

@@ -69,7 +69,8 @@ def read_turn(context: Context, answers: dict[str, Answer], is_chat: bool, pack:
     chosen = _chosen(context, answers, cues, pack)
     focus = [s for s in chosen if s in cues.services] or list(chosen)
     for name in focus:
-        chosen[name] = _with_spotted(context, name, chosen[name], set(focus) - {name}, pack)
+        taken = {value for s in chosen if s != name for _, _, value in chosen[s].changes}
+        chosen[name] = _with_spotted(context, name, chosen[name], set(focus) - {name}, taken, pack)
     turn = merged(context, chosen, pack)
     if cues.topic not in cues.services:  # Going on with it does not bring it up.
         acts = (act for act in turn.turn.user_acts or () if act != Act(cues.topic, "inform"))
@@ -132,7 +133,7 @@ def _unclaimed(answer: Answer, chosen: dict[str, Answer]) -> Answer:
 
 
 def _with_spotted(
-    context: Context, service: str, answer: Answer, rivals: set[str], pack: Pack
+    context: Context, service: str, answer: Answer, rivals: set[str], taken: set[str], pack: Pack
 ) -> Answer:
     """What stands in the utterance overrules the model, unless it suits another service too."""
     named = spotting.asked(context, service, pack) if not rivals else []
@@ -143,7 +144,7 @@ def _with_spotted(
     plain = [
         (service, slot, value)
         for _, slot, value in attested(spotting.spotted(context, service, pack), context, pack)
-        if slot not in requests and value not in shared
+        if slot not in requests and value not in shared | taken
     ]
     values = {normalise(value) for _, _, value in plain}
     decided = {*requests, *(slot for _, slot, _ in answer.changes)}
