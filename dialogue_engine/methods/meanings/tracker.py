@@ -20,8 +20,8 @@ from dialogue_engine.packs.pack import Pack
 from dialogue_engine.schema import NO_INTENT
 from dialogue_engine.tracking import interpret, task_turn
 
-# Below this probability the bot asks what was meant.
-LEAST_CONFIDENCE = 0.02
+# Below this probability the bot asks what was meant. On dev, such lines were nearly all wrong.
+LEAST_CONFIDENCE = 0.05
 # A replay's prompt grows by a turn at a time, so that its start is cached, and is then cut back.
 _FEWEST_EARLIER, _MOST_EARLIER = 2, 5
 
