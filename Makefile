@@ -6,8 +6,10 @@ BIN := .venv/bin
 run: .venv/.installed
 	$(BIN)/python manage.py serve $(ARGS)
 
+# The tests start hundreds of commands, so the source is compiled once for them all.
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m compileall -q portal evaluation dialogue_engine
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=3 --dist=loadfile $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

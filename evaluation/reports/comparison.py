@@ -133,7 +133,7 @@ def compare(entries: Sequence[Entry], wanted: Sequence[str] = ()) -> Comparison:
     chosen = known if "all" in wanted else list(dict.fromkeys(wanted))
     if unknown := [name for name in chosen if name not in known]:
         raise InputError(f"none of these has {unknown[0]!r}; they have {', '.join(known)}")
-    table, dropped, tests = {}, {}, []
+    table, dropped, tests = {}, {}, list[PairedTest]()
     for name in chosen or [name for name in HEADLINE if name in known] or known:
         having = [e for e in entries if name in scores[e.name] and figure(*scores[e.name][name])]
         measures = {entry.name: scores[entry.name][name] for entry in having}

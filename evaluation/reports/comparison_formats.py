@@ -11,8 +11,9 @@ from evaluation.metrics.names import title_of
 from evaluation.reports import latex, plots
 from evaluation.reports.comparison import Comparison, in_print
 from evaluation.reports.formats import Format
-from evaluation.reports.sheets import Cells, write_rows
+from evaluation.reports.sheets import write_rows
 from evaluation.reports.tables import Best, Cell, Table
+from evaluation.reports.workbook import Cells
 
 TESTS_NOTE = (
     "Each difference is the first less the second, from a paired bootstrap over dialogues. "

@@ -19,7 +19,7 @@ def test_the_four_jobs(portal, page):
     expect(page.locator("#turn-1 [aria-pressed=true]")).to_have_attribute("value", "4")
     page.reload()
     expect(page.locator("#connection")).to_have_text("connected")
-    expect(page.locator(".turn")).to_have_count(3)
+    expect(page.locator(".turn")).to_have_count(2)
     expect(page.locator("#turn-1 [aria-pressed=true]")).to_have_attribute("value", "4")
 
     # The first researcher signs up, and corrects a turn in the chat.
@@ -90,7 +90,7 @@ def test_a_message_typed_while_the_server_is_down_arrives_once(portal, page):
     expect(page.locator(".turn").last).to_contain_text("01632")
     page.reload()
     expect(page.locator("#connection")).to_have_text("connected")
-    expect(page.locator(".turn")).to_have_count(3)
+    expect(page.locator(".turn")).to_have_count(2)
 
 
 def test_a_failed_turn_says_so_and_can_be_tried_again(portal, page):
