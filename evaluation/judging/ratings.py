@@ -49,8 +49,8 @@ def read_ratings(path: Path, name: str | None = None) -> list[Rating]:
     return [
         Rating(
             place,
-            *(row[column].strip() for column in _COLUMNS),
-            next(
+            **{column: row[column].strip() for column in _COLUMNS},
+            turn=next(
                 (cell.strip() for heading, cell in row.items() if normalise(heading) == "turn"), ""
             ),
         )

@@ -41,7 +41,8 @@ class JudgeForm(forms.Form):
     )
 
     def __init__(self, run: Run, *given: Any) -> None:
-        super().__init__(*given, label_suffix="")
+        super().__init__(*given)
+        self.label_suffix = ""
         self.fields["rival"].queryset = rivals_of(run)  # type: ignore[attr-defined]
 
     def launch(self, run: Run) -> Judging:
