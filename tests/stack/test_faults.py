@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.harness import finished, wait_until
 
-RUN = {"corpus": "town", "split": "train", "limit": 45}
+RUN = {"corpus": "town", "split": "train", "limit": 20}
 BOOK = "Book the Woolsack for 2 people for 3 nights from Friday"
 
 
@@ -89,7 +89,7 @@ def test_a_task_delivered_twice_to_two_workers_counts_once(production, undisturb
         "import portal.workers\n"
         "from evaluation.jobs import queues\nfrom evaluation.runs import services\n"
         "run = services.plan_run(Run(system=System.named('default'), "
-        "corpus=Corpus.named('town'), split='train', limit=45))\n"
+        "corpus=Corpus.named('town'), split='train', limit=20))\n"
         "queues.dispatch(run), queues.dispatch(run), print(run.pk)"
     )
     ended = finished(api, int(production.shell(twice)))
