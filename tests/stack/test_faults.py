@@ -116,8 +116,10 @@ def test_a_worker_that_ends_a_task_while_the_broker_is_away_hears_the_next(produ
     first = api.post("/runs", json=RUN).json()["id"]
     wait_until(lambda: api.get(f"/runs/{first}").json()["turns_done"], production.log, 60)
     broker.kill()
-    finished(api, first)
+    stored = f"print(Run.objects.get(pk={first}).chunks.filter(is_stored=True).count())"
+    wait_until(lambda: int(production.shell(stored)), production.log, 60)
     time.sleep(1)
     broker.start()
+    api.post(f"/runs/{first}/cancel").raise_for_status()
     second = api.post("/runs", json=RUN | {"limit": 1}).json()["id"]
     wait_until(lambda: api.get(f"/runs/{second}").json()["metrics"], production.log, 40)

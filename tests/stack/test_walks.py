@@ -52,8 +52,9 @@ def test_a_shop_owner_uploads_a_spreadsheet_and_talks_to_their_own_bot(embedded,
     follow(page, "link", "Tables")
     follow(page, "button", "Upload your own")
     page.get_by_label("Name").fill("garden")
-    page.get_by_label("File").set_input_files(tmp_path / "plants.csv")
+    page.get_by_label("Spreadsheet").set_input_files(tmp_path / "plants.csv")
     follow(page, "button", "Upload")
+    follow(page, "button", "Publish")
     follow(page, "button", "Chat about these")
     assert "£8" in send(page, "What is the price of the Aloe?")
     send(page, "Please reserve 2")
@@ -92,6 +93,7 @@ def test_no_page_has_a_serious_fault_of_accessibility(embedded, new_page):
         follow(guest, "button", "Start")
         check(guest)
         if key:
+            guest.locator(".asking").evaluate("question => question.scrollIntoView()")
             press_and_go(guest, key)
     page = sign_in(new_page(), embedded)
     page.goto(f"{embedded.url}/tables/town/")
