@@ -19,7 +19,7 @@ def test_the_four_jobs(portal, page):
     expect(page.locator("#turn-1 [aria-pressed=true]")).to_have_attribute("value", "4")
     page.reload()
     expect(page.locator("#connection")).to_have_text("connected")
-    expect(page.locator(".turn")).to_have_count(2)
+    expect(page.locator(".turn")).to_have_count(3)
     expect(page.locator("#turn-1 [aria-pressed=true]")).to_have_attribute("value", "4")
 
     # The first researcher signs up, and corrects a turn in the chat.
