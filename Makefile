@@ -9,7 +9,7 @@ run: .venv/.installed
 # The tests start hundreds of commands, so the source is compiled once for them all.
 test: .venv/.installed-dev
 	$(BIN)/python -m compileall -q portal evaluation dialogue_engine
-	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=3 --dist=loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=3 --dist=loadgroup $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

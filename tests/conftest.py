@@ -21,6 +21,17 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep each file's tests in one process. The stack's share their portals, so they go in two
+    halves that keep their order."""
+    for item in items:
+        folder, name = item.path.parent.name, item.path.stem
+        if folder == "stack":
+            name = "first" if name < "test_queues" else "second"
+        item.add_marker(pytest.mark.xdist_group(f"{folder}-{name}"))
+
+
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock():
